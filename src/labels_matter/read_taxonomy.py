@@ -7,13 +7,20 @@ from itertools import islice
 from pathlib import Path
 
 from labels_matter.errors import InputError, suggestion
-from labels_matter.spreadsheets import Row, Sheet, find_sheet, parse_numbers, tidy, without_point
+from labels_matter.spreadsheets import (
+    Row,
+    Sheet,
+    find_sheet,
+    is_failed,
+    parse_numbers,
+    tidy,
+    without_point,
+)
 from labels_matter.taxonomy import BASIC, ID_COLUMNS, Taxonomy, folded
 
 MAX_CATEGORIES = 25_000
 MAX_LABEL_LENGTH = 200
 _PROBLEMS_SHOWN = 20
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!)")
 # Two categories may each have a picture called 1.jpg, but no other id in common.
 _UNIQUE = {BASIC, *ID_COLUMNS} - {"exemplar"}
 _NOT_LABELS = re.compile(r"(note|comment|remark|description)s?|index|row|n[or]\.?|#|unnamed: \d+")
@@ -30,7 +37,7 @@ def read_taxonomy(path: str | Path, levels: Sequence[str] | None = None) -> Taxo
     level_names = _level_names(sheet, rows, levels)
     id_names = [name for name in ID_COLUMNS if name in sheet.header]
     columns = {
-        name: _as_typed([row.cells[sheet.header.index(name)] for row in rows])
+        name: _as_typed([row.cells[sheet.header.index(name)] for row in rows], name in ID_COLUMNS)
         for name in (*level_names, *id_names)
     }
     problems = [
@@ -68,11 +75,17 @@ def _level_names(sheet: Sheet, rows: Sequence[Row], levels: Sequence[str] | None
     return list(dict.fromkeys([BASIC, *wanted]))
 
 
-def _as_typed(labels: Sequence[str]) -> tuple[str, ...]:
-    """`12.0` as `12`, unless the column has fractions too, as a series 0.5, 1.0, 1.5 does."""
+def _as_typed(labels: Sequence[str], are_ids: bool) -> tuple[str, ...]:
+    """`12.0` and `12` are one label, spelled as it first is, and an id is `12`.
+
+    A column with fractions too, such as a series 0.5, 1.0, 1.5, is left as it is.
+    """
     if any(number is not None and not number.is_integer() for number in parse_numbers(labels)):
         return tuple(labels)
-    return tuple(map(without_point, labels))
+    if are_ids:
+        return tuple(map(without_point, labels))
+    first: dict[str, str] = {}
+    return tuple(first.setdefault(without_point(label), label) for label in labels)
 
 
 def _likeness(label: str) -> str:
@@ -93,7 +106,7 @@ def _problems(column: str, labels: Sequence[str], rows: Sequence[Row]) -> Iterat
             problem = "repeats the header. Delete the row"
         elif label[0] in "=+-@" and column not in ID_COLUMNS:
             problem = f"is {label!r}, which a spreadsheet would run as a formula. Rename it"
-        elif _SPREADSHEET_ERROR.fullmatch(label):
+        elif is_failed(label):
             problem = f"is {label!r}, the mark of a formula that failed"
         elif first != number and column in _UNIQUE:
             problem = f"is {label!r}, and {spelling!r} in row {first}. Each category needs its own"

@@ -26,6 +26,7 @@ _TITLE_LINES = 10
 _DELIMITERS = "\t;,|"
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u200e\u200f\u00ad"))
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_FAILED = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!)")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -72,6 +73,11 @@ def tidy(cell: str) -> str:
 def is_missing(text: str) -> bool:
     """Whether a tidied cell is how programs write that there is no value."""
     return text.lower() in ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+
+
+def is_failed(text: str) -> bool:
+    """Whether a tidied cell is what a spreadsheet shows for a formula that failed."""
+    return bool(_FAILED.fullmatch(text))
 
 
 def without_point(text: str) -> str:
@@ -212,4 +218,10 @@ def _workbook_rows(path: Path, marks_table: RowTest) -> Iterator[list[str]]:
 def _cells(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some programs write a wrong size, which would hide rows.
     for values in sheet.iter_rows(values_only=True):
-        yield ["" if value is None else str(value) for value in values]
+        yield list(map(_as_shown, values))
+
+
+def _as_shown(value: Any) -> str:
+    """Some programs store the number 12 as 12.0. Text that reads `12.0` is left as it is."""
+    text = "" if value is None else str(value)
+    return without_point(text) if isinstance(value, float) else text

@@ -154,7 +154,7 @@ def test_toy_observers_go_by_group_more_than_by_look():
 
 def test_spose_rows_follow_the_concept_list(tmp_path, taxonomy_of):
     files = tmp_path / "spose.txt", tmp_path / "unique_id.txt"
-    files[0].write_text("1 0 \n2 0 \n3 0 \n")
+    files[0].write_text("1 0 \n5 0 \n3 0 \n")
     files[1].write_text("zebra\nant\nbee\n")
     spose_vectors(*files, taxonomy_of("xy", things_id=["bee", "zebra"]), tmp_path / "out.h5")
     found = read_features(tmp_path / "out.h5")

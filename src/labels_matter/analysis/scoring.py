@@ -8,13 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
-from labels_matter.analysis.embeddings import HDF5_SUFFIXES, read_array, read_embedding, read_ids
+from labels_matter.analysis.embeddings import HDF5_SUFFIXES, read_array, read_embedding
 from labels_matter.analysis.items import blaming
 from labels_matter.behaviour.judgments import Judgments, load_judgments
-from labels_matter.behaviour.read import read_judgments
-from labels_matter.behaviour.response_table import open_responses
-from labels_matter.behaviour.submissions import holds_submissions
-from labels_matter.behaviour.things_triplets import is_official, open_three_columns
+from labels_matter.behaviour.read import is_things, read_judgments
+from labels_matter.data.by_position import read_ids
 from labels_matter.errors import InputError, suggestion
 from labels_matter.measures.odd_one_out import Similarity, as_triplets, odd_one_out_accuracy
 from labels_matter.study.judgments import Reading
@@ -128,11 +126,7 @@ def _is_numbered(path: Path, settings: Reading) -> bool:
         return False
     if path.suffix.lower() == ".npy" or settings.index_base is not None:
         return True
-    if settings.format:
-        return settings.format == "things"
-    if holds_submissions(path):
-        return False
-    return bool(open_three_columns(path, settings)) or is_official(open_responses(path, settings))
+    return is_things(path, settings)
 
 
 def _joined(judged: Judgments, ids: Sequence[str], path: Path) -> Judgments:

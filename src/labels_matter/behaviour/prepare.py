@@ -7,8 +7,8 @@ import numpy as np
 from labels_matter.behaviour.judgments import save_judgments
 from labels_matter.behaviour.observers import simulate
 from labels_matter.behaviour.read import read_judgments
+from labels_matter.data.by_position import read_ids
 from labels_matter.data.features import read_features
-from labels_matter.data.spose import read_concepts
 from labels_matter.errors import InputError
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.taxonomy import Taxonomy
@@ -22,7 +22,7 @@ def import_judgments(
     output: Path,
 ) -> None:
     """Read judgments of the taxonomy's categories or, with no taxonomy, of all THINGS concepts."""
-    listed = read_concepts(concepts) if concepts else None
+    listed = read_ids(concepts) if concepts else None
     items = taxonomy or listed
     assert items is not None, "the benchmark is always given the list of concepts"
     save_judgments(read_judgments(path, settings, items, listed), output)

@@ -38,6 +38,16 @@ def read_judgments(
     return screen(_responses(path, settings, items, concepts), items.basic, settings, path)
 
 
+def is_things(path: Path, settings: Reading) -> bool:
+    """Whether the file is in one of THINGS' formats."""
+    if settings.format:
+        return settings.format == "things"
+    if holds_submissions(path):
+        return False
+    bare = things.open_three_columns(path, settings)
+    return bool(bare) or things.is_official(open_responses(path, settings))
+
+
 def _responses(
     path: Path, settings: Reading, items: Taxonomy, concepts: Sequence[str] | None
 ) -> Responses:

@@ -98,9 +98,14 @@ def _items(column: Column, settings: Reading, items: Taxonomy) -> np.ndarray:
     if settings.index_base is not None:
         return column.indices(settings.index_base, len(items.basic))
     index: dict[str | None, int] = {name: row for row, name in enumerate(items.basic)}
-    return column.each(
-        lambda text: index.get(items.match(text) or items.match(without_point(text)), UNKNOWN)
-    )
+    # A program may have written the label 1.0 as 1, or 1 as 1.0.
+    pointless = {without_point(name): name for name in items.basic}
+
+    def find(text: str) -> int:
+        bare = without_point(text)
+        return index.get(items.match(text) or items.match(bare) or pointless.get(bare), UNKNOWN)
+
+    return column.each(find)
 
 
 def _unknown(text: str, settings: Reading, items: Taxonomy) -> str:

@@ -7,15 +7,24 @@ from pathlib import Path
 
 import numpy as np
 
-from labels_matter.behaviour.columns import read_columns
+from labels_matter.behaviour.columns import Column, read_columns
 from labels_matter.behaviour.response_table import find_responses, read_responses
 from labels_matter.behaviour.screening import UNKNOWN, Responses, repeats_an_item
 from labels_matter.errors import InputError, suggestion
-from labels_matter.spreadsheets import HEAD_ROWS, Sheet, parse_numbers, raw_rows, read_rows
+from labels_matter.spreadsheets import (
+    HEAD_ROWS,
+    Sheet,
+    is_failed,
+    is_missing,
+    parse_numbers,
+    raw_rows,
+    read_rows,
+)
 from labels_matter.study.judgments import Reading
 from labels_matter.taxonomy import Taxonomy, folded
 
 _COLUMNS = ("first", "second", "third")
+_FEW_ITEMS = 10
 _OFFICIAL_HEADER = {"image1", "image2", "image3", "choice", "rt", "noise_ceiling", "subject_id"}
 _OFFICIAL_LAYOUT = {
     "item_columns": ("image1", "image2", "image3"),
@@ -31,7 +40,9 @@ def open_three_columns(path: Path, settings: Reading) -> Sheet | None:
         return None
     for number, cells in islice(read_rows(path), HEAD_ROWS):
         numbers = sum(value is not None for value in parse_numbers(cells))
-        if 2 * numbers > len(cells) and len(cells) <= 3:
+        # A first row with a failed or missing cell is a faulty response, and no title.
+        faulty = sum(is_missing(cell) or is_failed(cell) for cell in cells)
+        if len(cells) <= 3 and (2 * numbers > len(cells) or numbers + faulty == len(cells)):
             body = islice(raw_rows(path, spaces=True), number - 1, None)
             return Sheet(path, _COLUMNS, number - 1, body)
         if 2 * numbers > len(cells) or len(cells) == 3:
@@ -62,7 +73,26 @@ def read_three_columns(sheet: Sheet, settings: Reading, size: int) -> Responses:
             ),
         )
     columns[0].refuse(repeats_an_item(triplets), lambda _: "the row holds an item twice.")
+    _refuse_header(columns, triplets)
     return Responses(triplets, np.full(len(triplets), 2, np.int8), positions_known=False)
+
+
+def _refuse_header(columns: Sequence[Column], triplets: np.ndarray) -> None:
+    """pandas heads unnamed columns with 0, 1, 2, which is also a possible response.
+
+    It is taken for one only among a few items, in a file parted by spaces as numpy writes it.
+    """
+    path, row = columns[0].path, int(columns[0].rows[0])
+    first = [column.texts[column.codes[0]] for column in columns]
+    if first not in (["0", "1", "2"], ["1", "2", "3"]):
+        return
+    has_separator = len(next(islice(raw_rows(path), row - 1, None))) > 1
+    if has_separator or triplets.max() >= _FEW_ITEMS:
+        raise InputError(
+            f"{path}, row {row}: {', '.join(first)} could be a header, as pandas writes one, or a "
+            "response. If it is a header, remove it. If it is a response, swap its first two "
+            "numbers, which means the same."
+        )
 
 
 def read_official(sheet: Sheet, settings: Reading, size: int) -> Responses:

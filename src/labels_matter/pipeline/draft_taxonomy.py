@@ -68,13 +68,13 @@ def as_csv(columns: dict[str, list[str]]) -> bytes:
 
 
 def _label(folder: str) -> str:
-    name = without_point(tidy(folder))
+    name = tidy(folder)
     return f"[{name}]" if name.startswith(_NOT_TEXT) or folded(name) in ("", BASIC) else name
 
 
 def _letters(label: str) -> str:
     """Without what the taxonomy's reader takes for a slip of the keyboard."""
-    return re.sub(r"[\s_.,;:-]", "", folded(unicodedata.normalize("NFKC", label)))
+    return re.sub(r"[\s_.,;:-]", "", without_point(folded(unicodedata.normalize("NFKC", label))))
 
 
 def _told_apart(labels: Sequence[str]) -> list[str]:

@@ -6,10 +6,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from labels_matter.data.assets import Asset, Finder
+from labels_matter.data.sources.folders import class_folders
 from labels_matter.data.sources.source import Source, check_classes
 from labels_matter.data.sources.toy_classes import toy_classes
 from labels_matter.data.sources.trees import list_tree
 from labels_matter.errors import InputError
+from labels_matter.spreadsheets import without_point
 from labels_matter.stamps import digest
 from labels_matter.study import addresses
 from labels_matter.study.base import Location
@@ -38,6 +40,8 @@ def plan_source(settings: ImageSource, taxonomy: Taxonomy | None, finder: Finder
     expected = (len(categories) if categories else classes) * per_class
     path = finder.local(location)
     if path and path.is_dir() and kind != "images_92":
+        if kind == "folder" and categories:
+            categories = _as_folders(categories, path)
         files = _files(settings, path, categories)
         assets = [Asset(path, finder.fingerprint(files))]
         if not any(file.suffix == ".tar" for file in files.values()):
@@ -83,6 +87,15 @@ def _class_ids(settings: ImageSource, taxonomy: Taxonomy) -> tuple[str, ...]:
             f"shared for {', '.join(faulty)}."
         )
     return ids
+
+
+def _as_folders(ids: tuple[str, ...], root: Path) -> tuple[str, ...]:
+    """A folder called 1.0 is found by the id 1, and the reverse: spreadsheets mix them up."""
+    if not any(without_point(id_).isdecimal() for id_ in ids):
+        return ids
+    names = sorted(path.rpartition("/")[2] for path in class_folders(root))
+    pointless = {without_point(name): name for name in names}
+    return tuple(id_ if id_ in names else pointless.get(without_point(id_), id_) for id_ in ids)
 
 
 def _files(settings: ImageSource, root: Path, ids: tuple[str, ...] | None) -> dict[str, Path]:
