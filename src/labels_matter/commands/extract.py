@@ -14,7 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="results/<study>/models/<model>/seed<k>/weights.pt",
     )
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="pictures, at any depth")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.h5")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="OUT.h5",
+        help="a new file, or one that `extract` wrote before",
+    )
 
 
 def run(args: argparse.Namespace) -> int:

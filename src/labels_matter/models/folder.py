@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import h5py
 import numpy as np
 import torch
 
 from labels_matter.data.build_store import decode_all
-from labels_matter.data.features import write_features
+from labels_matter.data.features import read_provenance, write_features
 from labels_matter.data.sources.folders import walk
 from labels_matter.data.sources.source import Entry, read_bytes
 from labels_matter.errors import InputError
@@ -21,6 +22,11 @@ def extract_folder(weights: Path, folder: Path, output: Path) -> int:
     """Write a feature file, and return its number of rows."""
     if output.suffix.lower() not in (".h5", ".hdf5"):
         raise InputError(f"The output should be an .h5 file, and it is {output}.")
+    if h5py.is_hdf5(output) and not _is_extracted(output):
+        raise InputError(
+            f"{output} exists, and `extract` did not write it. It may be a study's own, so it is "
+            "not replaced. Choose another name."
+        )
     entries = _entries(folder)
     threads = torch.get_num_threads()
     reader = Reader(weights, threads)
@@ -34,6 +40,12 @@ def extract_folder(weights: Path, folder: Path, output: Path) -> int:
     image, basic = [e.image for e in entries], [e.category for e in entries]
     write_features(output, blocks, image, basic, reader.provenance)
     return len(entries)
+
+
+def _is_extracted(path: Path) -> bool:
+    """A study's features of a trained model also record its store of `images`."""
+    provenance = read_provenance(path)
+    return "bottleneck" in provenance and "images" not in provenance
 
 
 def _entries(folder: Path) -> Sequence[Entry]:
