@@ -1,3 +1,7 @@
+from labels_matter.pipeline.refreshing import refresh_before_running
+
+refresh_before_running(workflow, sources)
+
 # Local rules, since compute nodes often have no network.
 
 DOWNLOADS = {asset.fingerprint: asset for asset in plan.assets if asset.url}

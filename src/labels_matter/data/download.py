@@ -1,14 +1,16 @@
 """Downloading an asset so that only a whole and right file ever takes its name."""
 
 import hashlib
+import logging
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import requests
 import urllib3
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 from tqdm import tqdm
 
@@ -17,7 +19,10 @@ from labels_matter.errors import InputError
 
 ATTEMPTS = 5
 FIRST_WAIT_SECONDS = 1.0
+# A server's word that a file is unchanged is taken only where fetching it would be slow.
+TRUSTED_FROM_BYTES = 16 << 20
 _TIMEOUT_SECONDS = 60
+_PLAIN = {"Accept-Encoding": "identity"}
 _BUSY = {408, 429, 500, 502, 503, 504}
 _PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|\?xml|!--)", re.IGNORECASE)
 
@@ -30,34 +35,98 @@ class _Lasting(Exception):
     """A failure that another try would only repeat."""
 
 
+_FAILURES = (_Passing, _Lasting, OSError)
+
+
 def download(asset: Asset) -> None:
     """Fetch `asset`, going on from where any earlier try stopped. A local asset is left alone."""
     if asset.url is None:
         return
-    # An address may hold a password or a signed query, and this message goes to a log.
-    address = urlsplit(asset.url)
-    shown = address._replace(netloc=address.netloc.rpartition("@")[2], query="").geturl()
-    by_hand = (
-        f"fetch {shown}{'?…' if address.query else ''} yourself and save it as {asset.by_hand}"
-    )
+    by_hand = f"fetch {_shown(asset.url)} yourself and save it as {asset.by_hand}"
     if asset.terms and not (asset.unlocked_by and os.environ.get(asset.unlocked_by)):
         raise InputError(f"{asset.path.name} was not found. {asset.terms} Or {by_hand}.")
-    # Not `written_aside`: this name has to outlast the process, for the next one to resume.
-    partial = asset.path.with_name(f".{asset.path.name}.partial")
     try:
-        asset.path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(partial.with_suffix(".lock")):
-            if asset.path.exists():  # Another study fetched it while this one waited.
-                return
-            _persist(asset.url, partial, asset.checksum)
-            _verify(partial, asset.checksum)
-            partial.replace(asset.path)
-            partial.with_suffix(".version").unlink(missing_ok=True)
-    except (_Passing, _Lasting, OSError) as error:
-        cause = re.sub(r"\?\S+", "", str(error))
+        with _locked(asset):
+            if not asset.path.exists():  # Another study may have fetched it while this one waited.
+                _fetch(asset.url, asset)
+    except _FAILURES as error:
         raise InputError(
-            f"{asset.path.name} could not be downloaded: {cause}. Run again, or {by_hand}."
+            f"{asset.path.name} could not be downloaded: {_cause(error)}. Run again, or {by_hand}."
         ) from None
+
+
+def refresh(asset: Asset) -> None:
+    """Fetch `asset` again. If it has not changed, its file is not touched."""
+    assert asset.url, "a local file is read anew by every run"
+    if not asset.path.exists():
+        return download(asset)
+    fetched = _beside(asset, "fetched")
+    try:
+        with _locked(asset):
+            if not _is_vouched_for(asset.url, asset):
+                _fetch(asset.url, asset)
+    except _FAILURES as error:
+        problem = f"{_shown(asset.url)} could not be checked for changes: {_cause(error)}."
+        if fetched.exists():
+            raise InputError(
+                f"{problem} Run again or, to go on with the last copy, name it in the study in "
+                f"place of the address: {asset.path}"
+            ) from None
+        # The address may never have worked, and the user was then told to save a copy here.
+        logging.getLogger(__name__).warning("%s Using the copy at %s", problem, asset.path)
+
+
+def _shown(url: str) -> str:
+    """An address may hold a password or a signed query, and messages go to logs."""
+    address = urlsplit(url)
+    shown = address._replace(netloc=address.netloc.rpartition("@")[2], query="").geturl()
+    return f"{shown}?…" if address.query else shown
+
+
+def _cause(error: Exception) -> str:
+    return re.sub(r"\?\S+", "", str(error))
+
+
+def _beside(asset: Asset, suffix: str) -> Path:
+    return asset.path.with_name(f".{asset.path.name}.{suffix}")
+
+
+def _locked(asset: Asset) -> BaseFileLock:
+    asset.path.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(_beside(asset, "lock"))
+
+
+def _fetch(url: str, asset: Asset) -> None:
+    # Not `written_aside`: this name has to outlast the process, for the next one to resume.
+    partial, version = _beside(asset, "partial"), _beside(asset, "version")
+    _persist(url, partial, asset.checksum)
+    _verify(partial, asset.checksum)
+    if asset.path.exists() and _sha256(partial) == _sha256(asset.path):
+        partial.unlink()
+    else:
+        partial.replace(asset.path)
+    version.touch()
+    version.replace(_beside(asset, "fetched"))
+
+
+def _is_vouched_for(url: str, asset: Asset) -> bool:
+    """Whether a large file still has the size and the tag with which it was fetched."""
+    fetched, size = _beside(asset, "fetched"), _size(asset.path)
+    if size < TRUSTED_FROM_BYTES or not fetched.exists() or not fetched.read_text():
+        return False
+    # Not HEAD, which a signed address refuses. The body is never read.
+    with (
+        suppress(requests.RequestException),
+        requests.get(url, headers=_PLAIN, stream=True, timeout=_TIMEOUT_SECONDS) as response,
+    ):
+        same_size = response.raw.length_remaining in (None, size)
+        return response.ok and same_size and _tag(response) == fetched.read_text()
+    return False
+
+
+def _sha256(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _persist(url: str, partial: Path, checksum: str | None) -> None:
@@ -82,7 +151,7 @@ def _attempt(url: str, partial: Path, checksum: str | None) -> None:
     tag = version.read_text() if version.exists() else ""
     # Two pieces may be joined only if something shows that they are of one file.
     start = _size(partial) if tag or checksum else 0
-    headers = {"Accept-Encoding": "identity"}
+    headers = dict(_PLAIN)
     if start:
         headers |= {"Range": f"bytes={start}-"} | ({"If-Range": tag} if tag else {})
     try:

@@ -27,6 +27,8 @@ def outline(findings: Findings) -> Iterator[str]:
         yield "To download, and so not checked:\n  " + "\n  ".join(downloads)
     else:
         yield "Nothing to download."
+    if copies := [asset.path.name for asset in plan.sources.changeable() if asset.path.exists()]:
+        yield f"Checked as last downloaded; a run fetches these again: {', '.join(copies)}"
     stages, seeds = sum(bool(one.targets) for one in plan.stages.values()), len(plan.study.seeds)
     yield f"Trainings: {stages * seeds} ({stages} for each seed)"
 

@@ -1,13 +1,15 @@
 """The files other than pictures that a study reads: word vectors, SPoSE and people's data."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from labels_matter.data.assets import Asset, Finder
 from labels_matter.data.sources.source import is_hidden
+from labels_matter.errors import InputError
 from labels_matter.pipeline.layout import Layout
 from labels_matter.stamps import digest
-from labels_matter.study.addresses import TOY
+from labels_matter.study.addresses import THINGS_CONCEPTS, TOY, published
 from labels_matter.study.base import Location
 from labels_matter.study.judgments import JudgmentsFile
 from labels_matter.study.study import Study
@@ -56,9 +58,30 @@ class Sources:
 
     def judgment_assets(self, settings: JudgmentsFile) -> list[Asset]:
         """The judgments and, if they may name THINGS' concepts, the list of those."""
-        of_benchmark = settings not in self.study.judgments
-        listed = [self.study.things_concepts] if settings.needs_concepts or of_benchmark else []
+        listed = [self.study.things_concepts] if self._may_be_things(settings) else []
         return [self.judgments(settings), *map(self.find, listed)]
+
+    def _may_be_things(self, settings: JudgmentsFile) -> bool:
+        if settings not in self.study.judgments:  # so they are the benchmark's
+            return True
+        if settings.format:
+            return settings.needs_concepts
+        asset, concepts = self.judgments(settings), self.study.things_concepts
+        if asset.url:
+            # Its content is not known yet. A list that is here, or that the study names, is free.
+            is_free = concepts != THINGS_CONCEPTS or self.finder.local(concepts) is not None
+            return settings.needs_concepts or is_free
+        if not settings.needs_concepts:
+            return False
+        from labels_matter.behaviour.read import is_things  # slow to import, and seldom needed
+
+        with suppress(InputError):  # which reading the file reports
+            return is_things(asset.path, settings)
+        return False
+
+    def changeable(self) -> list[Asset]:
+        """The downloads from addresses of the user's own, whose content nothing fixes."""
+        return [a for address, a in self.found.items() if a.url and not published(address)]
 
     def spose(self) -> tuple[Asset, Asset]:
         """The embedding, and the ids of its rows."""

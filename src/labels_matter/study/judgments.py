@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
+from labels_matter.study.addresses import THINGS_TRIPLETS
 from labels_matter.study.base import Location, Name, Settings
 
 MAX_DESIGN_TRIALS = 2_000_000
@@ -102,11 +103,12 @@ class JudgmentsFile(Reading):
 
     @property
     def needs_concepts(self) -> bool:
-        """Whether the file may be THINGS'. A dry run must know without opening it."""
+        """Whether the settings or the file's name suggest one of THINGS' formats."""
         if self.format:
             return self.format == "things"
-        name = PurePath(self.file).name.lower()
-        return self.file.is_address or name.endswith(".txt") or name.startswith("triplets_large")
+        name = PurePath(self.file.file_name).name.lower()
+        official = self.file == THINGS_TRIPLETS or name.startswith("triplets_large")
+        return official or name.endswith(".txt")
 
 
 class SimulatedJudgments(Settings):
