@@ -14,6 +14,7 @@ dependencies:
   - pandas >=2.2,<4
   - pillow >=11,<14
   - pydantic >=2.9,<3
+  - pylatexenc >=2.10,<3
   - pyyaml >=6,<7
   - requests >=2.32,<3
   - scikit-learn >=1.5,<2

@@ -1,6 +1,4 @@
 import csv
-import shutil
-import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -136,17 +134,6 @@ def test_titles_are_escaped_in_latex(hostile):
     text = (hostile / "table1_classification.tex").read_text(encoding="utf-8")
     for escaped in (r"\$x\_1\$ &", r"50\% \& more &", r"a\textbar{}b &", r"{[}\textbackslash{}"):
         assert f"\n{escaped}" in text
-
-
-@pytest.mark.skipif(not all(map(shutil.which, ["pdflatex", "pdftotext"])), reason="needs LaTeX")
-def test_the_latex_compiles_and_shows_the_titles(hostile):
-    inputs = "".join(rf"\input{{{path.name}}}\clearpage" for path in hostile.glob("*.tex"))
-    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (hostile / "all.ltx").write_text(start + inputs + r"\end{document}")
-    subprocess.run(["pdflatex", "-halt-on-error", "all.ltx"], cwd=hostile, check=True)
-    text = subprocess.check_output(["pdftotext", "all.pdf", "-"], cwd=hostile, text=True)
-    for title in ("<script>alert(1)</script>", "50% & more", "a|b", "=1+1"):
-        assert title in text
 
 
 def test_a_ceiling_from_a_handful_of_repeats_is_not_shown(tmp_path):

@@ -10,6 +10,7 @@ from matplotlib.transforms import Bbox
 from labels_matter.report import panels, words
 from labels_matter.report.plates import Plate
 from labels_matter.report.results import Results
+from labels_matter.report.shortening import shortened
 from labels_matter.report.style import BLUE, GREY, INK
 
 # Where a point's name may go, as an offset in points and an alignment.
@@ -22,10 +23,11 @@ def _name_points(axes: Axes, rows: pd.DataFrame) -> None:
     points = axes.transData.transform(rows[["variability", "value"]].to_numpy())
     pad = 2 * axes.figure.dpi / panels.POINTS
     taken = [Bbox([point - pad, point + pad]) for point in points]
+    labels = shortened(rows.basic)
     for row in (-abs(points - points.mean(axis=0)).sum(axis=1)).argsort():
         for step, align in _PLACES:
             name = axes.annotate(
-                panels.short(rows.basic.iloc[row]),
+                labels[row],
                 (rows.variability.iloc[row], rows.value.iloc[row]),
                 step,
                 textcoords="offset points",

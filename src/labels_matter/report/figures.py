@@ -20,7 +20,7 @@ from labels_matter.report.bridge_figure import bridge
 from labels_matter.report.plates import write_plates
 from labels_matter.report.results import Results
 from labels_matter.report.robustness_figure import robustness
-from labels_matter.report.style import save
+from labels_matter.report.style import save, undrawn
 from labels_matter.taxonomy import Taxonomy
 
 
@@ -54,5 +54,5 @@ def draw_figures(
     plates = []
     for plate, figure in drawn:
         save(figure, output / plate.name)
-        plates.append(plate)
+        plates.append(plate._replace(undrawn=undrawn(figure)))
     write_plates(plates, output)

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from labels_matter.report import panels
 from labels_matter.report.plates import Plate
 from labels_matter.report.results import Results, where
+from labels_matter.report.shortening import shortened
 from labels_matter.report.style import FAINT, GREY, SEQUENTIAL
 from labels_matter.taxonomy import BASIC, Taxonomy
 
@@ -39,10 +40,11 @@ class Order(NamedTuple):
         least = _LEAST_SPACING * len(self.names) / (side * panels.POINTS)
         labelled = self if least > 1 else Order(self.names, self.names)
         ticks, last = {}, -np.inf
-        for label, start, stop in labelled.blocks():
+        short = labelled._replace(groups=tuple(shortened(labelled.groups)))
+        for label, start, stop in short.blocks():
             middle = (start + stop - 1) / 2
             if middle - last >= least:
-                ticks[middle], last = panels.short(label), middle
+                ticks[middle], last = label, middle
         return ticks
 
 
@@ -59,7 +61,7 @@ def _matrix_grid(
     """Panels for square matrices, labelled along the left and the bottom of the grid."""
     largest = float(np.clip(0.3 * len(order.names), 1.7, 4.5))
     spare = 0.14 + (0.14 if across else 0)
-    widest = panels.text_width(map(panels.short, {*order.names, *order.groups})) + spare
+    widest = panels.text_width({*shortened(order.names), *shortened(order.groups)}) + spare
     ticks = order.ticks(panels.panel_side(columns, widest, _GAP, largest))
     left = panels.text_width(ticks.values()) + spare
     grid = panels.grid(

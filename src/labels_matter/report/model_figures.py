@@ -15,6 +15,7 @@ from labels_matter.report import panels
 from labels_matter.report.matrix_figures import Order
 from labels_matter.report.plates import Plate
 from labels_matter.report.results import Results, where
+from labels_matter.report.shortening import shortened
 from labels_matter.report.style import BLUE, FAINT, ORANGE, RED, look
 from labels_matter.tables import read_table
 
@@ -31,9 +32,10 @@ def tsne(
     code = {name: groups.index(group) for name, group in zip(*order, strict=True)}
     named = len(groups) <= _MOST_IN_A_LEGEND
     looks = [look(number, len(groups)) for number in range(len(groups))]
+    labels = shortened(groups)
     handles = [
-        Line2D([], [], linestyle="none", label=panels.short(group), **style)
-        for group, style in zip(groups, looks, strict=True)
+        Line2D([], [], linestyle="none", label=label, **style)
+        for label, style in zip(labels, looks, strict=True)
     ]
     grid = panels.grid(
         [results.title(model) for model in models],
@@ -56,7 +58,7 @@ def tsne(
         axes.yaxis.set_visible(False)
     if not named:
         bar = grid.colour_bar(ScalarMappable(scale), "Place in the taxonomy")
-        bar.set_ticks([0, len(groups) - 1], labels=[panels.short(groups[n]) for n in (0, -1)])
+        bar.set_ticks([0, len(groups) - 1], labels=[labels[0], labels[-1]])
     caption = (
         f"t-SNE of the same {len(points):,} training images in each model's features, for the "
         "first seed. Neighbours in a map are neighbours in the features; the sizes of clusters and "
@@ -134,10 +136,7 @@ def reconstructions(results: Results, files: Mapping[str, Path]) -> Iterator[tup
     pictures = np.stack([first["original"], *(one["reconstruction"] for one in saved.values())])
     gap = max(1, side // 20)
     pictures = np.pad(pictures, [(0, 0)] * 2 + [(gap, gap)] * 2 + [(0, 0)], constant_values=255)
-    rows = [
-        textwrap.fill(panels.short(label), 14)
-        for label in ("Original", *map(results.title, models))
-    ]
+    rows = [textwrap.fill(row, 14) for row in shortened(["Original", *map(results.title, models)])]
     left = panels.text_width("\n".join(rows).splitlines()) + 0.12
     width = panels.panel_side(1, left, 0, 0.9 * count)
     grid = panels.grid(
@@ -146,7 +145,7 @@ def reconstructions(results: Results, files: Mapping[str, Path]) -> Iterator[tup
     [axes] = grid.axes
     sheet = np.vstack([np.hstack(row) for row in pictures])
     axes.imshow(sheet, extent=(0, count, len(rows), 0), interpolation="none")
-    names = [panels.wrapped(name, 0.9 * width / count, 2) for name in first["basic"]]
+    names = panels.wrapped(first["basic"].tolist(), 0.9 * width / count, 2)
     axes.set_xticks(np.arange(count) + 0.5, ["\n".join(lines) for lines in names])
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
     axes.tick_params(length=0, pad=2)

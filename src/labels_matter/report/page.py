@@ -16,6 +16,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ from labels_matter.data.selection import Selection
 from labels_matter.files import write_text
 from labels_matter.report import answer, simulation_page, words
 from labels_matter.report.headline import headline_measures, headline_table
+from labels_matter.report.links import links
 from labels_matter.report.paper_tables import paper_tables
 from labels_matter.report.pictures import category_pictures, figure_picture
 from labels_matter.report.plates import read_plates
@@ -83,6 +85,7 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals["links"] = partial(links, output.parent)
     page = environment.get_template("report.html").render(
         study=study,
         results=results,

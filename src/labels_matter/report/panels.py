@@ -18,18 +18,12 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from labels_matter.report.shortening import shortened
 from labels_matter.report.style import PAGE, new_figure
 
 POINTS = 72
 LABEL_SIZE, TITLE_SIZE = 6.5, 7.0
 _LINE = 0.125
-_LONGEST_LABEL = 34
-
-
-def short(label: str) -> str:
-    """Cut from the middle, since labels that belong together often differ only at their ends."""
-    half = _LONGEST_LABEL // 2
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
 
 
 def text_width(texts: Iterable[str], size: float = LABEL_SIZE) -> float:
@@ -38,10 +32,19 @@ def text_width(texts: Iterable[str], size: float = LABEL_SIZE) -> float:
     return max(measure(text, font, ismath=False)[0] for text in texts) / POINTS
 
 
-def wrapped(text: str, width: float, lines: int = 3) -> list[str]:
-    """`text` in lines that fit `width` inches."""
-    fitting = len(text) * width / text_width([text], TITLE_SIZE)
-    return textwrap.wrap(text, max(int(fitting), 4), max_lines=lines, placeholder="…")
+def wrapped(texts: Sequence[str], width: float, lines: int = 3) -> list[list[str]]:
+    """Each text in lines that fit `width` inches, shortened if it would need more than `lines`."""
+    filled = [text for text in texts if text.strip()]
+    fitting = {t: max(int(len(t) * width / text_width([t], TITLE_SIZE)), 4) for t in filled}
+    whole = {text: textwrap.wrap(text, fitting[text]) for text in filled}
+    long = [text for text in whole if len(whole[text]) > lines]
+    narrowest = min((fitting[text] for text in long), default=0)
+    for longest in range(lines * narrowest, 3, -1):
+        short = [textwrap.wrap(text, narrowest) for text in shortened(long, longest)]
+        whole |= zip(long, short, strict=True)
+        if max(map(len, short)) <= lines:
+            break
+    return [whole.get(text, []) for text in texts]
 
 
 @dataclass(frozen=True)
@@ -118,9 +121,9 @@ def grid(
     side = panel_side(columns, left, gap, largest)
     columns = min(columns, len(titles))
     height = height or side
-    lines = [
-        [line for part in t.splitlines() for line in wrapped(part, side + gap / 2)] for t in titles
-    ]
+    parts = [part for title in titles for part in title.splitlines()]
+    fitted = dict(zip(parts, wrapped(parts, side + gap / 2), strict=True))
+    lines = [[line for part in title.splitlines() for line in fitted[part]] for title in titles]
     heading = max(map(len, lines)) * _LINE + 0.06
     used = left + columns * side + (columns - 1) * gap + 0.12
     total_width = PAGE if key else max(used, left + 2.4)

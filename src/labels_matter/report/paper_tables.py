@@ -16,9 +16,10 @@ import pandas as pd
 from labels_matter.files import write_text
 from labels_matter.report import words
 from labels_matter.report.headline import headline_table
+from labels_matter.report.latex import as_latex
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Column, Count, Row, Section, Table, cells
-from labels_matter.report.table_formats import as_frame, as_latex, as_markdown, as_text
+from labels_matter.report.table_formats import as_frame, as_markdown, as_text
 from labels_matter.tables import write_table
 
 

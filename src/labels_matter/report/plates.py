@@ -10,12 +10,16 @@ _INDEX = "captions.json"
 
 
 class Plate(NamedTuple):
-    """`name` is the stem of its files, and `alt` says what it shows to one who cannot see it."""
+    """`name` is the stem of its files, and `alt` says what it shows to one who cannot see it.
+
+    `undrawn` holds the characters that it shows as boxes, for want of a font.
+    """
 
     name: str
     title: str
     caption: str
     alt: str
+    undrawn: str = ""
 
 
 def write_plates(plates: list[Plate], folder: Path) -> None:

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from labels_matter.report import panels, words
 from labels_matter.report.plates import Plate
 from labels_matter.report.results import Results, where
+from labels_matter.report.shortening import shortened
 from labels_matter.report.style import look
 
 _METRICS = {
@@ -34,9 +35,8 @@ def robustness(results: Results) -> Iterator[tuple[Plate, Figure]]:
     metrics = [metric for metric in _METRICS if metric in set(summary.metric)]
     models = results.models(summary.model)
     looks = {model: look(number, len(models)) for number, model in enumerate(models)}
-    key = panels.Key(
-        [Line2D([], [], label=panels.short(results.title(m)), **looks[m]) for m in models]
-    )
+    labels = dict(zip(models, shortened(map(results.title, models)), strict=True))
+    key = panels.Key([Line2D([], [], label=labels[model], **looks[model]) for model in models])
     cells = list(product(metrics, distortions))
     titles = [distortion.capitalize() for _, distortion in cells]
     grid = panels.grid(

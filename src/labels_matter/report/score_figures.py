@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from labels_matter.report import panels, words
 from labels_matter.report.plates import Plate
 from labels_matter.report.results import Results, where
+from labels_matter.report.shortening import shortened
 from labels_matter.report.style import BLUE, FAINT, GREY, INK, look
 
 _BOUND_LINES: dict[str, dict[str, Any]] = {
@@ -94,7 +95,7 @@ def _triplet_figure(
     series = {name: label for name, label in series.items() if name in set(scores.representation)}
     looks = {name: _LOOKS.get(name, _LOOKS[words.MAIN_REPRESENTATION]) for name in series}
     models = results.models(scores.model)
-    labels = {model: panels.short(results.title(model)) for model in models}
+    labels = dict(zip(models, shortened(map(results.title, models)), strict=True))
     if judgments.generator in labels:
         labels[judgments.generator] += " (generator)"
     bounds = {name: line for name, line in _BOUND_LINES.items() if name in set(rows.model)}
@@ -165,7 +166,7 @@ def rsa(results: Results) -> Iterator[tuple[Plate, Figure]]:
     models = results.models(summary.model)
     if not models:
         return
-    labels = {model: panels.short(results.title(model)) for model in models}
+    labels = dict(zip(models, shortened(map(results.title, models)), strict=True))
     targets = list(summary.target.unique())
     ceilings = summary[summary.model.isin(["ceiling_lower", "ceiling_upper"])]
     band: dict[str, Any] = {"color": GREY, "alpha": 0.3, "linewidth": 0}

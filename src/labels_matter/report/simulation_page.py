@@ -84,7 +84,9 @@ def readings_table(readings: pd.DataFrame) -> Table:
         "for its words “very close to 100%”."
     )
     columns = [Column(*learner) for learner in _LEARNERS.items()]
-    return Table("readings", "Readings of the method", note, columns, sections, stub="Reading")
+    return Table(
+        "simulation_readings", "Readings of the method", note, columns, sections, stub="Reading"
+    )
 
 
 def _test_row(test: pd.Series) -> Row:
@@ -110,4 +112,6 @@ def tests_table(tests: pd.DataFrame) -> Table:
         ]
     columns = [Column("paper", "The paper", 2), Column("own", "This run", 2), Column("p", "p")]
     note = " ".join(dict.fromkeys(notes))
-    return Table("tests", "The paper's tests", note, columns, sections, stub="Effect and test")
+    return Table(
+        "simulation_tests", "The paper's tests", note, columns, sections, stub="Effect and test"
+    )

@@ -10,8 +10,9 @@ from typing import Any, Literal
 
 import matplotlib.style
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
+from matplotlib.font_manager import FontProperties, findfont, get_font, get_font_names
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 from labels_matter.files import written_aside
 
@@ -81,6 +82,13 @@ def new_figure(
 ) -> Figure:
     """An empty figure in the house style, its size in inches. Call its `subplots` for axes."""
     return Figure(figsize=(width, height), layout=layout)
+
+
+def undrawn(figure: Figure) -> str:
+    """The characters of a drawn figure that none of the fonts has, and that are shown as boxes."""
+    fonts = [get_font(findfont(FontProperties(family=[family]))) for family in _FAMILY]
+    used = {c for text in figure.findobj(Text) for c in text.get_text() if not c.isspace()}
+    return "".join(c for c in sorted(used) if not any(f.get_char_index(ord(c)) for f in fonts))
 
 
 def save(figure: Figure, stem: Path) -> None:

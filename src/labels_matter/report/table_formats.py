@@ -1,31 +1,15 @@
-"""A table as CSV, Markdown, LaTeX and plain text. In each, users' text stays text."""
+"""A table as CSV, Markdown and plain text. In each, users' text stays text."""
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 from tabulate import tabulate
 
-from labels_matter.report.table import NOT_MEASURED, Shown, Table
+from labels_matter.report.table import Table
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|$&~#]")
-_LATEX = str.maketrans(
-    {
-        **{character: "\\" + character for character in "&%$#_{}"},
-        # After a row's \\, these would be read as its options.
-        **{character: f"{{{character}}}" for character in "[]*"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "↑": r"$\uparrow$",
-        "↓": r"$\downarrow$",
-        NOT_MEASURED: "--",
-    }
-)
 _TERMINAL_WIDTH, _TERMINAL_COLUMNS = 100, 3
 
 
@@ -52,15 +36,13 @@ def as_frame(table: Table) -> pd.DataFrame:
     return labels.join(numbers.dropna(axis="columns", how="all"))
 
 
-def _lines(
-    table: Table, text: Callable[[str], str], heading: str, cell: Callable[[Shown], str] = str
-) -> Iterator[list[str]]:
+def _lines(table: Table, text: Callable[[str], str], heading: str) -> Iterator[list[str]]:
     """The table's body. A section's `heading`, a format, has a line to itself."""
     for section in table.sections:
         if section.heading:
             yield [heading % text(section.heading)]
         for row in section.rows:
-            yield [text(row.label), *map(cell, table.texts(row))]
+            yield [text(row.label), *map(str, table.texts(row))]
 
 
 def _headings(table: Table) -> list[str]:
@@ -85,43 +67,6 @@ def as_markdown(table: Table) -> str:
         colalign=["left"],
     )
     return f"**{_markdown_text(table.title)}**\n\n{body}\n\n{_markdown_text(table.note)}\n"
-
-
-def _latex_text(text: str) -> str:
-    return _one_line(text).translate(_LATEX)
-
-
-def _latex_stack(lines: Iterable[str], align: str) -> str:
-    return rf"\begin{{tabular}}[{align}]{{@{{}}c@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
-
-
-def _latex_cell(cell: Shown) -> str:
-    estimate, interval = (part.replace("-", "$-$").replace(NOT_MEASURED, "--") for part in cell)
-    return _latex_stack([estimate, rf"[-3pt]\tiny {interval}"], "t") if interval else estimate
-
-
-def as_latex(table: Table) -> str:
-    width = len(table.columns)
-    headings = [
-        _latex_stack(map(_latex_text, textwrap.wrap(heading, 14)), "b")
-        for heading in _headings(table)[1:]
-    ]
-    section = rf"\addlinespace\multicolumn{{{width + 1}}}{{l}}{{\emph{{%s}}}}"
-    lines = [
-        r"% Needs \usepackage{booktabs}",
-        r"\begin{table}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{4pt}",
-        rf"\caption{{{_latex_text(table.title)}. {_latex_text(table.note)}}}",
-        rf"\begin{{tabular}}{{l{'c' * width}}}",
-        r"\toprule",
-        " & ".join([table.stub, *headings]) + r" \\",
-        r"\midrule",
-        *(" & ".join(line) + r" \\" for line in _lines(table, _latex_text, section, _latex_cell)),
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
 
 
 def as_text(table: Table) -> str:
