@@ -14,6 +14,7 @@ include: "rules/common.smk"
 rule all:
     input:
         layout.root / "report.html",
+        lambda _: PUBLISHED.values(),
     default_target: True
 
 

@@ -5,6 +5,11 @@ RECONSTRUCTIONS = {
     if model in study.conditions and any(target.pixels for target in stage.targets)
 }
 SHAPED = {name: TABLES[name] for name in ("summary", "classification")}
+# Folders that users open and add to. Each is made in work/, and then copied by `publish`.
+PUBLISHED = {
+    folder: layout.root / folder / ".published"
+    for folder in ("tables/paper", "figures", "simulation")
+}
 
 
 rule tsne:
@@ -30,7 +35,7 @@ rule paper_tables:
         SHAPED.values(),
     output:
         output=report(
-            directory(layout.root / "tables" / "paper"),
+            directory(layout.work("tables/paper")),
             patterns=["{name}.csv"],
             category="Tables",
         ),
@@ -52,7 +57,7 @@ rule draw_figures:
         [*TABLES.values(), *MAPS.values(), *RECONSTRUCTIONS.values()],
     output:
         output=report(
-            directory(layout.root / "figures"), patterns=["{name}.png"], category="Figures"
+            directory(layout.work("figures")), patterns=["{name}.png"], category="Figures"
         ),
     log:
         layout.log("draw_figures"),
@@ -74,10 +79,29 @@ rule draw_figures:
         "../workflow/scripts/step.py"
 
 
+rule publish:
+    input:
+        made=layout.work("{folder}"),
+    output:
+        done=layout.root / "{folder}" / ".published",
+    log:
+        layout.log("publish/{folder}"),
+    wildcard_constraints:
+        folder=any_of(PUBLISHED),
+    params:
+        **step("pipeline.publishing.publish"),
+    localrule: True
+    conda:
+        "../envs/analysis.yaml"
+    script:
+        "../workflow/scripts/step.py"
+
+
 rule write_report:
     input:
         [*TABLES.values(), *SIMULATION_TABLES.values(), *TESTS.values(), *plan.prepared],
         rules.paper_tables.output,
+        PUBLISHED.values(),
         figures=rules.draw_figures.output.output,
         simulation_figures=rules.simulation_figures.output.folder,
     output:

@@ -64,7 +64,7 @@ rule simulation_figures:
         },
     output:
         folder=report(
-            directory(layout.root / "simulation"),
+            directory(layout.work("simulation")),
             patterns=["{name}.png"],
             category="Lupyan (2005)",
         ),

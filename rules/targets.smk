@@ -23,23 +23,25 @@ rule tables:
     input:
         TABLES.values(),
         rules.paper_tables.output,
+        PUBLISHED["tables/paper"],
 
 
 rule figures:
     input:
-        rules.draw_figures.output,
-        rules.simulation_figures.output,
+        PUBLISHED["figures"],
+        PUBLISHED["simulation"],
 
 
 rule report:
     input:
         rules.write_report.output,
+        PUBLISHED.values(),
 
 
 rule simulation:
     input:
         SIMULATION_TABLES.values(),
-        rules.simulation_figures.output,
+        PUBLISHED["simulation"],
 
 
 onstart:
