@@ -29,6 +29,13 @@ include: "rules/downloads.smk"
 include: "rules/behaviour.smk"
 include: "rules/prototypes.smk"
 include: "rules/tables.smk"
-include: "rules/simulation.smk"
+
+
+SIMULATION_TABLES = {}
+if study.simulation:
+
+    include: "rules/simulation.smk"
+
+
 include: "rules/report.smk"
 include: "rules/targets.smk"

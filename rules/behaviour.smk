@@ -55,7 +55,7 @@ rule fit_spose:
         judgments=layout.judgments("{name}"),
     output:
         output=layout.root / "spose_fitted" / "{name}.h5",
-        held_out=layout.work("held_out/{name}.npy"),
+        held_out=layout.held_out("{name}"),
     log:
         layout.log("fit_spose-{name}"),
     params:

@@ -36,3 +36,9 @@ MODELS = {
 def analysis(function, **arguments):
     """A step that reads feature files, and so must notice when `features_from` names others."""
     return step(function, also=plan.borrowed_for, **arguments)
+
+
+def simulation_files(wildcards):
+    if not study.simulation:
+        raise WorkflowError("This study has `simulation: false`. Set it to true to run that.")
+    return [*SIMULATION_TABLES.values(), PUBLISHED["simulation"]]

@@ -67,6 +67,7 @@ rule leakage:
             train=pictures["train"].selection,
             validation=pictures["validation"].selection,
             test=lambda w: LEAKS[w.table],
+            on_imagenet=study.images.trains_on_imagenet,
         ),
     resources:
         **sizes.leakage,

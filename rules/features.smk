@@ -152,6 +152,29 @@ rule word_vector_features:
         "../workflow/scripts/step.py"
 
 
+rule concept_vectors:
+    input:
+        LEDGER,
+        lambda w: sources.awaited(sources.vectors("basic").asset, plan.concepts),
+    output:
+        output=layout.features(WORD_VECTORS, THINGS),
+    log:
+        layout.log("features-things", WORD_VECTORS),
+    params:
+        **step(
+            "data.concept_vectors.concept_vectors",
+            also=lambda w: plan.concepts,
+            asset=lambda w: sources.vectors("basic").asset,
+            concepts=lambda w: plan.concepts.path,
+        ),
+    resources:
+        **sizes.word_vectors,
+    conda:
+        "../envs/analysis.yaml"
+    script:
+        "../workflow/scripts/step.py"
+
+
 if study.spose == TOY:
 
     rule toy_spose_features:

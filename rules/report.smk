@@ -4,11 +4,11 @@ RECONSTRUCTIONS = {
     for model, stage in plan.stages.items()
     if model in study.conditions and any(target.pixels for target in stage.targets)
 }
-SHAPED = {name: TABLES[name] for name in ("summary", "classification")}
+SHAPED = {name: TABLES[name] for name in ("summary", "classification", "photographs")}
 # Folders that users open and add to. Each is made in work/, and then copied by `publish`.
 PUBLISHED = {
     folder: layout.root / folder / ".published"
-    for folder in ("tables/paper", "figures", "simulation")
+    for folder in ("tables/paper", "figures", *(["simulation"] if study.simulation else []))
 }
 
 
@@ -103,7 +103,7 @@ rule write_report:
         rules.paper_tables.output,
         PUBLISHED.values(),
         figures=rules.draw_figures.output.output,
-        simulation_figures=rules.simulation_figures.output.folder,
+        simulation_figures=[layout.work("simulation")] if study.simulation else [],
     output:
         output=report(layout.root / "report.html", category="Report"),
     log:

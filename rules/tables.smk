@@ -3,10 +3,8 @@ PROTOTYPES = {run: layout.prototypes(run) for run in plan.runs}
 CLUSTERS = {run: layout.work("clustering.json", run) for run in plan.picture_runs}
 HISTORIES = {run: layout.model(run, "history.csv") for run in plan.condition_runs}
 DISTORTED = {run: layout.work("robustness.npz", run) for run in plan.condition_runs}
-JUDGMENTS = {name: layout.judgments(name) for name in plan.judgments}
-BENCHMARK = {name: layout.judgments(name) for name in plan.judgment_files if name not in JUDGMENTS}
-CONCEPTS = plan.features(THINGS, plan.benchmark_runs) if BENCHMARK else {}
-HELD_OUT = {name: layout.work(f"held_out/{name}.npy") for name in JUDGMENTS if study.fit_spose}
+SCORED = {"categories": plan.categories, "benchmark": plan.benchmark}
+SCORED_FILES = [path for one in SCORED.values() if one for path in one.files]
 RSA = {
     name: (layout.dissimilarities(name), plan.features(images))
     for name, (images, _) in plan.rsa_targets.items()
@@ -14,7 +12,7 @@ RSA = {
 BRIDGED = plan.runs_of(plan.bridged)
 MORE_VERDICTS = [
     *([layout.work("bridge_verdicts.csv")] if BRIDGED else []),
-    layout.table("simulation_verdicts"),
+    *([layout.table("simulation_verdicts")] if study.simulation else []),
 ]
 
 # The tables whose measures get intervals, and then all that this study has.
@@ -23,7 +21,9 @@ SAMPLED = {
     for name, wanted in {
         "classification": True,
         "clustering": True,
+        "clustering_test": True,
         "triplets": True,
+        "readouts": study.readouts,
         "rsa": RSA,
         "bridge": BRIDGED,
         "robustness": study.robustness,
@@ -35,9 +35,10 @@ TABLES = {
     for name in (
         *SAMPLED,
         *("confusion", "similarity", "model_similarity", "disagreements", "exclusions"),
-        *("summary", "contrasts", "verdicts"),
+        *("photographs", "summary", "contrasts", "undefined", "verdicts"),
         *(["bridge_categories"] if BRIDGED else []),
         *(["history", "images", "leakage"] if plan.trains else []),
+        *(["leakage_things"] if THINGS in pictures else []),
     )
 }
 
@@ -82,7 +83,8 @@ rule classification:
 rule measure_clustering:
     input:
         LEDGER,
-        features=layout.features(ANY_RUN, "train"),
+        train=layout.features(ANY_RUN, "train"),
+        test=layout.features(ANY_RUN, "test"),
     output:
         output=layout.work("clustering.json", ANY_RUN),
     log:
@@ -108,6 +110,8 @@ rule clustering:
     output:
         table=layout.table("clustering"),
         sampling=layout.sampling("clustering"),
+        test_table=layout.table("clustering_test"),
+        test_sampling=layout.sampling("clustering_test"),
     log:
         layout.log("clustering"),
     params:
@@ -161,29 +165,42 @@ rule model_similarity:
 
 rule triplets:
     input:
-        [*PROTOTYPES.values(), *JUDGMENTS.values(), *HELD_OUT.values()],
-        [*BENCHMARK.values(), *CONCEPTS.values()],
+        SCORED_FILES,
     output:
         table=layout.table("triplets"),
         disagreements=layout.table("disagreements"),
         exclusions=layout.table("exclusions"),
+        photographs=layout.table("photographs"),
         sampling=layout.sampling("triplets"),
     log:
         layout.log("triplets"),
     params:
-        **analysis(
-            "analysis.triplets.tabulate_triplets",
-            judgments=JUDGMENTS,
-            prototypes=PROTOTYPES,
-            taxonomy=taxonomy,
-            group_level=plan.group_level,
-            similarity=study.similarity,
-            held_out=HELD_OUT,
-            benchmark=BENCHMARK,
-            things=CONCEPTS,
-        ),
+        **analysis("analysis.triplets.tabulate_triplets", similarity=study.similarity, **SCORED),
     resources:
         **sizes.all_runs,
+    conda:
+        "../envs/analysis.yaml"
+    script:
+        "../workflow/scripts/step.py"
+
+
+rule readouts:
+    input:
+        SCORED_FILES,
+    output:
+        table=layout.table("readouts"),
+        sampling=layout.sampling("readouts"),
+    log:
+        layout.log("readouts"),
+    params:
+        **analysis(
+            "analysis.triplets.tabulate_readouts",
+            similarity=study.similarity,
+            readouts=study.readouts,
+            **SCORED,
+        ),
+    resources:
+        **sizes.readouts,
     conda:
         "../envs/analysis.yaml"
     script:
@@ -202,6 +219,7 @@ rule rsa:
         **analysis(
             "analysis.rsa.tabulate_rsa",
             targets=RSA,
+            sources={name: target.source for name, (_, target) in plan.rsa_targets.items()},
             distance=study.rsa_distance,
             comparison=study.rsa_comparison,
         ),
@@ -264,10 +282,17 @@ rule summary:
     output:
         summary=layout.table("summary"),
         contrasts=layout.table("contrasts"),
+        undefined=layout.table("undefined"),
     log:
         layout.log("summary"),
     params:
-        **step("analysis.summary.summarise", sampling=SAMPLED, conditions=study.conditions),
+        **step(
+            "analysis.summary.summarise",
+            sampling=SAMPLED,
+            conditions=study.conditions,
+            references=[*study.references, *(["spose_fitted"] if study.fit_spose else [])],
+            planned=study.contrasts,
+        ),
     resources:
         **needs(),
     conda:

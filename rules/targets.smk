@@ -29,7 +29,7 @@ rule tables:
 rule figures:
     input:
         PUBLISHED["figures"],
-        PUBLISHED["simulation"],
+        PUBLISHED.get("simulation", []),
 
 
 rule report:
@@ -40,8 +40,7 @@ rule report:
 
 rule simulation:
     input:
-        SIMULATION_TABLES.values(),
-        PUBLISHED["simulation"],
+        simulation_files,
 
 
 onstart:

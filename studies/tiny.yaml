@@ -16,5 +16,9 @@ training:
 
 seeds: [0, 1, 2]
 references: [spose, word_vectors, vgg16_early]
+
+# People's choices among new concepts, and simulated observers' among the trained categories.
+things_benchmark: {images: things_cc0}
 judgments: [simulated]
+readouts: [centred, learned]
 rsa: [images_92]

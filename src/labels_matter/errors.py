@@ -1,4 +1,4 @@
-"""The one kind of error that is the user's to fix."""
+"""The errors that are about the user's settings or data, and not about the code."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad settings or data. It is shown without a traceback, so it names the cause and the fix."""
+
+
+class UndefinedError(InputError):
+    """A measure has no value for these vectors, as when they are all equal or one is zero."""
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

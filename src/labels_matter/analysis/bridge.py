@@ -8,21 +8,21 @@ import numpy as np
 import pandas as pd
 
 from labels_matter.analysis.blocks import Block, write_blocks
-from labels_matter.analysis.contrasts import Contrasts
+from labels_matter.analysis.contrasts import Contrast, Contrasts
 from labels_matter.analysis.items import (
-    blaming,
     category_codes,
     check_same_images,
+    fresh_codes,
     fresh_order,
     sample_digest,
 )
+from labels_matter.analysis.undefined import Undefined
 from labels_matter.data.features import read_features
 from labels_matter.errors import InputError
 from labels_matter.measures.category_gains import correlation, prototype_credit, variability
-from labels_matter.measures.intervals import Estimate
 from labels_matter.measures.uncertainty import mean_covariance
-from labels_matter.measures.vectors import check_rows, group_sums, members, name_rows
-from labels_matter.measures.verdicts import COLUMNS, Evidence, verdict_row
+from labels_matter.measures.vectors import check_rows, group_sums, members
+from labels_matter.measures.verdicts import COLUMNS, Finding, verdict_row
 from labels_matter.runs import Run
 from labels_matter.simulation.paper import PAPER
 from labels_matter.study.inference import Inference
@@ -31,6 +31,7 @@ from labels_matter.taxonomy import Taxonomy
 
 WITHOUT, WITH = "autoencoder", "autoencoder_with_labels"
 _ACCURACY, _ERROR = "prototype_accuracy", "reconstruction_error"
+_CATEGORY_COLUMNS = ["basic", "variability", "room", "n", "value", "low", "high"]
 _SOURCE = {"paper": PAPER, "basis": "images"}
 
 
@@ -57,13 +58,24 @@ def tabulate_bridge(
     verdicts: Path,
 ) -> None:
     """`train` and `test` hold the feature files of both conditions, with the same seeds."""
-    seeds = [run.seed for run in train if run.model == WITHOUT]
+    defined, undefined = {}, Undefined()
+    for run in train:
+        with undefined.noting(train[run].parent, run):
+            defined[run] = _measure(train[run], test[run], taxonomy)
+    seeds = [seed for model, seed in defined if model == WITHOUT and (WITH, seed) in defined]
+    if not seeds:
+        write_blocks([], table, sampling, undefined=undefined.rows)
+        write_table(pd.DataFrame(columns=_CATEGORY_COLUMNS), categories)
+        write_table(pd.DataFrame(columns=COLUMNS), verdicts)
+        return
     runs = [Run(model, seed) for model in (WITHOUT, WITH) for seed in seeds]
-    measured = {run: _measure(run, train[run], test[run], taxonomy) for run in runs}
+    measured = {run: defined[run] for run in runs}
     check_same_images({run: one.digest for run, one in measured.items()}, "test")
     credit = np.array([one.credit for one in measured.values()])
     error = _block(runs, _ERROR, np.array([one.error for one in measured.values()]))
-    write_blocks([_block(runs, _ACCURACY, credit), error], table, sampling)
+    write_blocks(
+        [_block(runs, _ACCURACY, credit), error], table, sampling, undefined=undefined.rows
+    )
 
     unlabelled = [measured[Run(WITHOUT, seed)] for seed in seeds]
     images = members(unlabelled[0].category, len(taxonomy.basic))
@@ -73,7 +85,7 @@ def tabulate_bridge(
     )
     varies = np.array([one.variability for one in unlabelled])
     room = np.array([one.room for one in unlabelled])
-    low, high = np.clip([gain.interval() for gain in gains], -1, 1).T
+    low, high = np.transpose([gain.interval() for gain in gains])
     per_category = {
         "basic": taxonomy.basic,
         "variability": varies.mean(axis=0),
@@ -83,28 +95,24 @@ def tabulate_bridge(
         "low": low,
         "high": high,
     }
-    write_table(pd.DataFrame(per_category), categories)
+    write_table(pd.DataFrame(per_category)[_CATEGORY_COLUMNS], categories)
 
     helped = _helps_variable(np.stack([varies, with_labels - without, room], axis=1), settings)
     costs = _costs_reconstruction(error, settings)
     write_table(pd.DataFrame([helped, costs], columns=COLUMNS), verdicts)
 
 
-def _measure(run: Run, train: Path, test: Path, taxonomy: Taxonomy) -> _Measured:
+def _measure(train: Path, test: Path, taxonomy: Taxonomy) -> _Measured:
     trained, tested = read_features(train), read_features(test)
-    with blaming(train, run):
-        codes = category_codes(trained, taxonomy)
-        check_rows(trained.features, trained.image, nonzero=True)
-        sums = group_sums(trained.features, codes, len(taxonomy.basic))
-        check_rows(sums, taxonomy.basic, nonzero=True)
-    with blaming(test, run):
-        order = fresh_order(tested)
-        category = category_codes(tested, taxonomy)[order]
-        if (spent := np.setdiff1d(codes, category)).size:
-            raise InputError(f"No test image of {name_rows(spent, taxonomy.basic)} is left.")
-        if _ERROR not in tested.extras:
-            raise InputError(f"The file has no `{_ERROR}`.")
-        check_rows(tested.features, tested.image, nonzero=True)
+    codes, order = category_codes(trained, taxonomy), fresh_order(tested)
+    fresh_codes(tested, taxonomy)
+    category = category_codes(tested, taxonomy)[order]
+    if _ERROR not in tested.extras:
+        raise InputError(f"{test.name} has no `{_ERROR}`.")
+    check_rows(trained.features, trained.image, nonzero=True)
+    sums = group_sums(trained.features, codes, len(taxonomy.basic))
+    check_rows(sums, taxonomy.basic, nonzero=True)
+    check_rows(tested.features, tested.image, nonzero=True)
     # Room to improve is measured on the training images. The test images' own baseline would share
     # its noise with the gain, and regression to the mean would pass for an effect.
     missed = 1 - prototype_credit(trained.features, codes, sums, leave_out=True)
@@ -124,18 +132,20 @@ def _block(runs: list[Run], metric: str, per_image: np.ndarray) -> Block:
     return Block(rows, mean_covariance(per_image), n - 1)
 
 
-def _from_labels(block: Block, scale: float = 1) -> Estimate:
-    both = Contrasts(block)
-    return both.contrast([(scale, both.find(model=WITH)), (-scale, both.find(model=WITHOUT))])
+def _from_labels(block: Block) -> Contrast:
+    both = Contrasts(block, (WITHOUT, WITH))
+    without, with_labels = map(both.measurement, np.split(np.arange(len(block.rows)), 2))
+    return both.contrast([(1, with_labels), (-1, without)])
 
 
 def _helps_variable(measures: np.ndarray, settings: Inference) -> dict[str, Any]:
     """`measures` is seeds × (variability, gain, room) × categories."""
     seeds, _, count = measures.shape
-    plain, low, high = correlation(measures[:, :2])
+    plain, low, high, _ = correlation(measures[:, :2])
+    value, least, most, needed = correlation(measures)
     note = f"With room not held equal, it is {plain:.2f} ({low:.2f} to {high:.2f})."
     return verdict_row(
-        Evidence(*correlation(measures), seeds, count, settings.least_categories, "categories"),
+        Finding(value, least, most, seeds, needed, count, settings.least_categories, "categories"),
         claim="labels_help_variable_categories",
         statement="Labels help most for the categories whose images vary most.",
         measure="Correlation across categories of variability with the gain in accuracy from "
@@ -147,12 +157,12 @@ def _helps_variable(measures: np.ndarray, settings: Inference) -> dict[str, Any]
 
 
 def _costs_reconstruction(error: Block, settings: Inference) -> dict[str, Any]:
-    rows = error.rows
-    cost = _from_labels(error, 1 / rows.value[rows.model == WITHOUT].mean())
+    # Errors are compared by the log of their ratio.
+    cost, n = _from_labels(error).test, error.rows.n[0]
+    rise, low, high = np.expm1([cost.value, *cost.interval()])
+    needed = cost.seeds_needed()
     return verdict_row(
-        Evidence(
-            cost.value, *cost.interval(), cost.seeds, rows.n[0], settings.least_images, "images"
-        ),
+        Finding(rise, low, high, cost.seeds, needed, n, settings.least_images, "images"),
         claim="labels_cost_reconstruction",
         statement="Labels make an autoencoder worse at reconstructing its images.",
         measure="Rise in reconstruction error with labels, as a share of the error without them",

@@ -9,8 +9,8 @@ import pandas as pd
 from labels_matter.analysis.blocks import read_blocks
 from labels_matter.analysis.contrasts import Contrasts
 from labels_matter.analysis.paper_claims import PAPER, Claim, paper_claims
-from labels_matter.measures.intervals import least_of
-from labels_matter.measures.verdicts import COLUMNS, Evidence, verdict_row
+from labels_matter.measures.intervals import least_of, seeds_to_settle
+from labels_matter.measures.verdicts import COLUMNS, Finding, verdict_row
 from labels_matter.study.inference import Inference
 from labels_matter.tables import read_table, write_table
 
@@ -27,9 +27,9 @@ def judge_claims(
     """`sampling` maps a table's name to its sampling file. `appended` are more verdict tables."""
     claims = list(paper_claims(conditions, titles))
     rows = []
-    for table in ("triplets", "clustering"):
+    for table in dict.fromkeys(claim.table for claim in claims):
         blocks = read_blocks(sampling[table]) if table in sampling else []
-        measured = [Contrasts(block) for block in blocks]
+        measured = [Contrasts(block, conditions) for block in blocks]
         found = [_judge(c, m, settings) for c in claims if c.table == table for m in measured]
         rows += [row for row in found if row]
     # Findings about people lead, and those about simulated observers come last.
@@ -43,14 +43,18 @@ def _judge(claim: Claim, measured: Contrasts, settings: Inference) -> dict[str, 
     """The claim's row, or None unless the block has every measurement that the claim names."""
     if not (relevant := measured.find(**claim.keys)):
         return None
+    models = measured.block.rows.model.iloc[list(relevant.positions)].unique()
+    rivals = (measured.find(**claim.keys, model=model) for model in models)
+    # A claim that compares representations has more than one row for a model and a seed.
+    pool = measured.pool(one for one in rivals if one and len({*one.seeds}) == len(one.seeds))
     estimates = {}
     for measure, terms in claim.contrasts.items():
-        found = [(weight, measured.find(**claim.keys, **keys)) for weight, keys in terms]
-        if not all(seeds for _, seeds in found):
+        found = [(w, one) for w, keys in terms if (one := measured.find(**claim.keys, **keys))]
+        if len(found) < len(terms):
             return None
-        estimates[measure] = measured.contrast(found)
+        estimates[measure] = measured.contrast(found, pool)
     measure = min(estimates, key=lambda name: estimates[name].value)
-    deciding, sample = estimates[measure], measured.block.rows.iloc[min(relevant.values())]
+    deciding, sample = estimates[measure], measured.block.rows.iloc[found[0][1].positions[0]]
 
     if claim.table == "triplets":
         human = sample.source == "human"
@@ -61,9 +65,10 @@ def _judge(claim: Claim, measured: Contrasts, settings: Inference) -> dict[str, 
     else:
         name, basis, judges, note = claim.id, "images", "", ""
         least, units = settings.least_images, "images"
-    low, high = least_of(list(estimates.values()))
+    leads = list(estimates.values())
+    seeds, needed = min(lead.test.seeds for lead in leads), seeds_to_settle(leads)
     return verdict_row(
-        Evidence(deciding.value, low, high, deciding.seeds, sample.n, least, units),
+        Finding(deciding.value, *least_of(leads), seeds, needed, sample.n, least, units),
         paper=PAPER,
         claim=name,
         statement=claim.statement.format(judges=judges),

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from labels_matter.analysis.blocks import Block, write_blocks
-from labels_matter.analysis.items import blaming, check_same_images, fresh_order, sample_digest
+from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
+from labels_matter.analysis.undefined import Undefined
 from labels_matter.data.features import Features, read_features
 from labels_matter.errors import InputError
 from labels_matter.measures import classification
@@ -25,14 +26,17 @@ def tabulate_classification(
 ) -> None:
     """Score every run that has class scores, on the test images that did not leak."""
     rows, values = defaultdict(list), defaultdict(list)
-    digests, cells = {}, []
+    digests, cells, undefined = {}, [], Undefined()
     for run, path in tests.items():
         file = read_features(path, vectors=False)
         if "scores" not in file.extras:
             continue
-        with blaming(path, run):
+        scores = None
+        with undefined.noting(path, run):
             order = fresh_order(file)
             scores, truth, classes = _predictions(file, order)
+        if scores is None:
+            continue
         digests[run] = sample_digest(file, order)
         outputs = int(file.provenance.get("outputs", len(classes)))
         for metric, per_image in classification.image_values(scores, truth).items():
@@ -52,7 +56,7 @@ def tabulate_classification(
         )
         for metric, per_image in values.items()
     ]
-    write_blocks(blocks, table, sampling, COLUMNS)
+    write_blocks(blocks, table, sampling, COLUMNS, undefined.rows)
     write_table(pd.DataFrame(cells, columns=CONFUSION_COLUMNS), confusion)
 
 

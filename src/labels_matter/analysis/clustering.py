@@ -1,14 +1,16 @@
-"""The clustering of one run's training images at every level, with jackknife replicates."""
+"""The clustering of one run's training and test images, with jackknife replicates."""
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from labels_matter.analysis.items import blaming, category_codes, id_order, lots, sample_digest
+from labels_matter.analysis.items import fresh_codes, fresh_order, lots, sample_digest
+from labels_matter.analysis.undefined import Undefined
 from labels_matter.data.features import read_features
 from labels_matter.files import write_text
-from labels_matter.measures.clustering import measure_levels
+from labels_matter.measures.clustering import WHY_UNDEFINED, measure_levels
 from labels_matter.measures.partition import Partition
 from labels_matter.measures.vectors import as_matrix
 from labels_matter.runs import Run
@@ -18,27 +20,38 @@ FOLDS = 20
 
 
 def measure_clustering(
-    features: Path, run: Run, taxonomy: Taxonomy, group_level: str | None, output: Path
+    train: Path, test: Path, run: Run, taxonomy: Taxonomy, group_level: str | None, output: Path
 ) -> None:
-    """Write JSON with each measure that is defined, and its value without each fold of images."""
-    file = read_features(features)
+    """Write JSON with each set's measures, and their values without each fold of images."""
+    sets = {"train": train, "test": test}
+    measured = {name: _measure(path, run, taxonomy, group_level) for name, path in sets.items()}
+    write_text(output, json.dumps(measured))
+
+
+def _measure(path: Path, run: Run, taxonomy: Taxonomy, group_level: str | None) -> dict[str, Any]:
+    file = read_features(path)
     levels = {level: np.array(taxonomy.codes(level)) for level in taxonomy.levels}
     # The measure asks what superordinate labels teach beyond themselves. Within coarser groups,
     # those labels alone would separate the categories.
     within = "superordinate" if "superordinate" in levels else group_level
     groups = {BASIC: levels[within]} if within else None
-    with blaming(features, run):
-        category = category_codes(file, taxonomy)
-        digest = sample_digest(file, id_order(file))
-        partition = Partition(category, deal_folds(file.image, category))
-        measured = measure_levels(as_matrix(file.features), partition, levels, groups, file.image)
-    measures = [
-        {"level": level, "metric": metric, "value": value, "replicates": replicates}
-        for level, metrics in measured.items()
-        for metric, (value, *replicates) in metrics.items()
-        if np.isfinite(value)
-    ]
-    write_text(output, json.dumps({"n": len(category), "images": digest, "measures": measures}))
+    measured, undefined = {}, Undefined()
+    with undefined.noting(path, run):
+        category, image = fresh_codes(file, taxonomy), file.image[file.fresh]
+        digest = sample_digest(file, fresh_order(file))
+        matrix = as_matrix(file.features if file.fresh.all() else file.features[file.fresh])
+        partition = Partition(category, deal_folds(image, category))
+        measured = measure_levels(matrix, partition, levels, groups, image)
+    measures = []
+    for level, metrics in measured.items():
+        for metric, (value, *replicates) in metrics.items():
+            if np.isfinite(value):
+                measures.append(
+                    {"level": level, "metric": metric, "value": value, "replicates": replicates}
+                )
+            elif metric in WHY_UNDEFINED:
+                undefined.rows.append((*run, f"It has no {metric}: {WHY_UNDEFINED[metric]}."))
+    return {"n": len(image), "images": digest, "measures": measures, "undefined": undefined.rows}
 
 
 def deal_folds(image: np.ndarray, category: np.ndarray) -> np.ndarray:

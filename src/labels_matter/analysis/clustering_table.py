@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,17 @@ from labels_matter.runs import Run
 COLUMNS = ("model", "seed", "level", "n", "metric", "value")
 
 
-def tabulate_clustering(measured: Mapping[Run, Path], table: Path, sampling: Path) -> None:
+def tabulate_clustering(
+    measured: Mapping[Run, Path], table: Path, sampling: Path, test_table: Path, test_sampling: Path
+) -> None:
     """Join the files that `measure_clustering` wrote, with a block per level and metric."""
     results = {run: json.loads(path.read_bytes()) for run, path in measured.items()}
-    check_same_images({run: result["images"] for run, result in results.items()}, "training")
+    _write({run: one["train"] for run, one in results.items()}, "training", table, sampling)
+    _write({run: one["test"] for run, one in results.items()}, "test", test_table, test_sampling)
+
+
+def _write(results: Mapping[Run, Any], images: str, table: Path, sampling: Path) -> None:
+    check_same_images({run: result["images"] for run, result in results.items()}, images)
     rows, replicates = defaultdict(list), defaultdict(list)
     for run, result in results.items():
         for measure in result["measures"]:
@@ -34,4 +42,5 @@ def tabulate_clustering(measured: Mapping[Run, Path], table: Path, sampling: Pat
         )
         for key, folds in replicates.items()
     ]
-    write_blocks(blocks, table, sampling, COLUMNS)
+    undefined = [row for result in results.values() for row in result["undefined"]]
+    write_blocks(blocks, table, sampling, COLUMNS, undefined)

@@ -1,74 +1,176 @@
 """Estimates from a block: any weighted sum of its measurements, paired by seed and by data."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from labels_matter.analysis.blocks import Block
-from labels_matter.measures.intervals import Estimate, Pooled, over_seeds, pool_seeds
+from labels_matter.measures.intervals import ALPHA, Estimate, over_seeds
+from labels_matter.measures.scales import SCALES, Scale
+from labels_matter.measures.seed_variance import pooled_variance, steady_conditions
 
-PROPORTIONS = {"accuracy", "exact", "top3", "top5", "precision", "recall", "prototype_accuracy"}
 # Variances that cancel leave an error of up to this size, from rounding.
 _NO_ERROR = 1e-7
+_ANGLES = np.linspace(0, 2 * np.pi, 361)
 
-# One measurement: for each seed, its position in the block's rows.
-Seeds = Mapping[int, int]
+
+class Measurement(NamedTuple):
+    """One model's positions in the block's rows. A model that is not trained has no `seeds`."""
+
+    positions: tuple[int, ...]
+    seeds: tuple[int, ...] = ()
+
+    def at(self, seeds: Sequence[int]) -> list[int]:
+        return [self.positions[self.seeds.index(seed) if self.seeds else 0] for seed in seeds]
+
+
+Terms = Sequence[tuple[float, Measurement]]
+
+
+class _Logs(NamedTuple):
+    """A sum split into what is `added` and what is `taken` off, whose logs are compared.
+
+    When the log of their ratio errs by 1, the log of `taken` errs by `slope` on average, and by
+    `error` around that.
+    """
+
+    added: float
+    taken: float
+    slope: float
+    error: float
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A weighted sum on the measure's own scale. `test` is on the scale that suits the measure."""
+
+    value: float
+    test: Estimate
+    limits: tuple[float, float]
+    logs: _Logs | None = None
+
+    def interval(self, alpha: float = ALPHA, groups: int = 2) -> tuple[float, float]:
+        """It leaves out zero exactly where the test's does, and never leaves the limits."""
+        if self.logs is None:
+            ends = np.array(self.test.interval(alpha, groups))
+        else:
+            # The sum's values around the confidence ellipse of the two logs.
+            added, taken, slope, error = self.logs
+            critical = self.test.critical(alpha, groups)
+            apart = critical * self.test.error * np.cos(_ANGLES)
+            both = slope * apart + critical * error * np.sin(_ANGLES)
+            ends = np.exp(both.clip(-99, 99)) * (added * np.exp(apart.clip(-99, 99)) - taken)
+        low, high = np.clip([ends.min(), ends.max()], *self.limits)
+        return float(low), float(high)
+
+    def seeds_needed(self, alpha: float = ALPHA) -> float:
+        return self.test.seeds_needed(alpha)
 
 
 class Contrasts:
-    def __init__(self, block: Block) -> None:
-        self.block = block
+    """`conditions` are the models that have seeds. A block holds one metric."""
+
+    def __init__(self, block: Block, conditions: Collection[str]) -> None:
+        self.block, self._conditions = block, conditions
         self._values = block.rows.value.to_numpy(float)
-        self._metrics = block.rows.metric.to_numpy()
+        self._models, self._seeds = block.rows.model.tolist(), block.rows.seed.tolist()
+        self.scale = SCALES.get(block.rows.metric.iloc[0], Scale("linear", *block.limits))
 
-    def find(self, **keys: str) -> Seeds:
-        """The measurement with these values in its columns; empty if the block has none."""
-        rows = self.block.rows
-        found = np.flatnonzero(
-            (rows.reindex(columns=list(keys)) == list(keys.values())).all(axis=1)
-        )
-        return dict(zip(rows.seed.iloc[found], found, strict=True))
+    def measurement(self, positions: Iterable[int]) -> Measurement:
+        rows = tuple(map(int, positions))
+        trained = self._models[rows[0]] in self._conditions
+        return Measurement(rows, tuple(self._seeds[row] for row in rows if trained))
 
-    def mean(self, measurement: Seeds) -> Estimate:
-        return self._estimate([(1, measurement)])
+    def find(self, **keys: str) -> Measurement | None:
+        """The measurement with these values in its columns, if the block has one."""
+        columns = self.block.rows.reindex(columns=list(keys))
+        found = np.flatnonzero((columns == list(keys.values())).all(axis=1))
+        return self.measurement(found) if found.size else None
 
-    def pooled(self, measurements: Sequence[Seeds]) -> Pooled:
-        return pool_seeds(self._values[_paired(measurements)])
+    def pool(self, measurements: Iterable[Measurement]) -> list[Measurement]:
+        """Those that share one estimate of the seeds' variance: the steady ones with every seed."""
+        trained = [one for one in measurements if len(one.seeds) > 1]
+        seeds = sorted({seed for one in trained for seed in one.seeds})
+        whole = [one for one in trained if len(one.seeds) == len(seeds)]
+        if self.scale.kind == "log":
+            whole = [one for one in whole if self._values[one.at(seeds)].mean() > 0]
+        if len(whole) < 2:
+            return []
+        return [whole[row] for row in steady_conditions(self._on_scale(whole, seeds))]
 
-    def contrast(
-        self, terms: Sequence[tuple[float, Seeds]], pooled: Pooled | None = None
+    def contrast(self, terms: Terms, pool: Sequence[Measurement] = ()) -> Contrast:
+        """The sum of the weighted measurements, over the seeds that all of them have."""
+        weights = np.array([weight for weight, _ in terms], float)
+        measurements = [one for _, one in terms]
+        trained = [set(one.seeds) for one in measurements if one.seeds]
+        seeds = sorted(set.intersection(*trained)) if trained else [0]
+        ends = np.sort([[w * self.scale.least, w * self.scale.most] for w in weights]).sum(axis=0)
+        limits = (ends[0], ends[1])
+        if not seeds:
+            return Contrast(np.nan, Estimate(np.nan, np.nan, self.block.df, seeds=0), limits)
+        means = self._values[np.array([one.at(seeds) for one in measurements])].mean(axis=1)
+        value = float(weights @ means)
+        if self.scale.kind != "log":
+            return Contrast(value, self._not_certain(measurements, weights, seeds, pool), limits)
+        if means.min() <= 0:
+            return Contrast(value, self._estimate(measurements, weights, seeds), limits)
+
+        # To first order, the log of a sum errs by its terms' errors over that sum.
+        up, down = weights.clip(min=0), -weights.clip(max=0)
+        added, taken = float(up @ means), float(down @ means)
+        of_added, of_taken = up / added, down / (taken or 1)
+        test = self._estimate(measurements, of_added - of_taken, seeds, pool)
+        if not taken or not test.error:
+            slope, error = 0.0, 0.0
+        else:
+            first, second = (
+                self._estimate(measurements, part, seeds, pool).error ** 2
+                for part in (of_added, of_taken)
+            )
+            slope = float(np.clip((first - second) / test.error**2 - 1, -2, 0)) / 2
+            error = np.sqrt(max(second - (slope * test.error) ** 2, 0))
+        test = replace(test, value=np.log(added / (taken or 1)))
+        return Contrast(value, test, limits, _Logs(added, taken, slope, error))
+
+    def _not_certain(
+        self,
+        measurements: Sequence[Measurement],
+        weights: np.ndarray,
+        seeds: Sequence[int],
+        pool: Sequence[Measurement],
     ) -> Estimate:
-        """The sum of the weighted measurements."""
-        estimate = self._estimate(terms, pooled)
-        if estimate.error < _NO_ERROR and self._metric(terms) in PROPORTIONS:
-            # Two models that agree on every unit of a sample may still differ on the next one.
-            return replace(estimate, error=1 / (self.block.df + 1), seed_share=0)
+        """Two models that agree on every unit of a sample may still differ on the next one."""
+        estimate = self._estimate(measurements, weights, seeds, pool)
+        # A single proportion gets Wilson's interval, which allows for this by itself.
+        of_proportions = self.scale.kind == "proportion" and len(weights) > 1
+        if estimate.error < _NO_ERROR and (of_proportions or np.isfinite(self.block.limits).all()):
+            one_unit = (self.scale.most - self.scale.least) / (self.block.df + 1)
+            return replace(estimate, error=one_unit, seed_share=0)
         return estimate
 
-    def _metric(self, terms: Sequence[tuple[float, Seeds]]) -> str:
-        return self._metrics[min(terms[0][1].values())]
-
     def _estimate(
-        self, terms: Sequence[tuple[float, Seeds]], pooled: Pooled | None = None
+        self,
+        measurements: Sequence[Measurement],
+        weights: np.ndarray,
+        seeds: Sequence[int],
+        pool: Sequence[Measurement] = (),
     ) -> Estimate:
-        positions = _paired([rows for _, rows in terms])
-        if not positions.size:
-            return Estimate(np.nan, np.nan, self.block.df, seeds=0)
-        weights = np.array([weight for weight, _ in terms], float)
+        positions = np.array([one.at(seeds) for one in measurements])
+        values = self._values[positions]
         covariances = [
             np.einsum("a,asbt,b->st", weights, one[positions[..., None, None], positions], weights)
             for one in (self.block.covariance, *self.block.floors)
         ]
-        largest = max(covariances, key=np.sum)
-        estimate = over_seeds(weights @ self._values[positions], largest, self.block.df, pooled)
-        if estimate.error < _NO_ERROR and self._metric(terms) == "ceiling_share":
-            # No variation in a few triplets is no proof of none, and a share has no bound on it.
-            return replace(estimate, error=np.nan)
-        return estimate
+        pooled = None
+        if pool and all(one in pool for one in measurements if one.seeds) and len(seeds) > 1:
+            units = values.mean(axis=1) if self.scale.kind == "log" else 1
+            of_pool = np.array([[one == member for one in measurements] for member in pool])
+            pooled = pooled_variance(self._on_scale(pool, seeds), of_pool @ (weights * units))
+        return over_seeds(weights @ values, max(covariances, key=np.sum), self.block.df, pooled)
 
-
-def _paired(measurements: Sequence[Seeds]) -> np.ndarray:
-    """Row positions, measurements × seeds, for the seeds that all of them have."""
-    seeds = sorted(set.intersection(*map(set, measurements)))
-    return np.array([[rows[seed] for seed in seeds] for rows in measurements], int)
+    def _on_scale(self, measurements: Sequence[Measurement], seeds: Sequence[int]) -> np.ndarray:
+        """Measurements × seeds. For a log scale, each row is in units of its own mean."""
+        values = self._values[np.array([one.at(seeds) for one in measurements])]
+        return values / values.mean(axis=1, keepdims=True) if self.scale.kind == "log" else values

@@ -23,7 +23,7 @@ def blaming(path: Path, run: Run | None = None) -> Iterator[None]:
         yield
     except InputError as error:
         place = f"{run.model}, seed {run.seed} ({path})" if run else path
-        raise InputError(f"{place}: {error}") from error
+        raise type(error)(f"{place}: {error}") from error
 
 
 def category_codes(features: Features, taxonomy: Taxonomy) -> np.ndarray:
@@ -42,6 +42,17 @@ def category_codes(features: Features, taxonomy: Taxonomy) -> np.ndarray:
     if missing.size:
         raise InputError(f"There is no row for the category {name_rows(missing, taxonomy.basic)}.")
     return np.array(codes)[label_of_row]
+
+
+def fresh_codes(features: Features, taxonomy: Taxonomy) -> np.ndarray:
+    """`category_codes` of the rows that may be scored. Every category must have one."""
+    codes = category_codes(features, taxonomy)
+    if (spent := np.setdiff1d(codes, codes[features.fresh])).size:
+        raise InputError(
+            f"Every image of {name_rows(spent, taxonomy.basic)} is a near-duplicate of a "
+            "training image or comes from ImageNet, so none is left to test on."
+        )
+    return codes[features.fresh]
 
 
 def id_order(features: Features) -> np.ndarray:

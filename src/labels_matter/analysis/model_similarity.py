@@ -1,6 +1,7 @@
 """How alike the runs' representations of the test images are: Spearman RSA and linear CKA."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from itertools import permutations
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from labels_matter.analysis.items import (
     sample_digest,
 )
 from labels_matter.data.features import read_features
+from labels_matter.errors import UndefinedError
 from labels_matter.measures import rsa
 from labels_matter.runs import Run
 from labels_matter.tables import write_table
@@ -41,19 +43,19 @@ def tabulate_model_similarity(
     def ranked(vectors: np.ndarray, names: np.ndarray) -> np.ndarray:
         return rsa.standardised(rsa.dissimilarities(vectors, distance, names))
 
-    def each_run(summarise: Callable[..., np.ndarray]) -> Iterator[np.ndarray]:
-        for run, path in tests.items():
-            file = read_features(path)
-            with blaming(path, run):
-                summary = summarise(file.features[chosen[run]], file.image[chosen[run]])
-            yield summary
-
     pairs = []
-    if len(tests) > 1:
-        for metric, summarise in (("spearman", ranked), ("cka", rsa.centred_kernel)):
-            values = rsa.mean_products(each_run(summarise), len(tests)).clip(-1, 1)
+    for metric, summarise in (("spearman", ranked), ("cka", rsa.centred_kernel)):
+        summaries = {}
+        for run, path in tests.items() if len(tests) > 1 else ():
+            file = read_features(path)
+            # The clustering of the test images lists such a run, with the reason.
+            with blaming(path, run), suppress(UndefinedError):
+                summary = summarise(file.features[chosen[run]], file.image[chosen[run]])
+                summaries[run] = summary.astype(np.float32)
+        if summaries:
+            values = rsa.mean_products(list(summaries.values())).clip(-1, 1)
             pairs += [
                 (*run, *other, len(chosen[run]), metric, values[i, j])
-                for (i, run), (j, other) in permutations(enumerate(tests), 2)
+                for (i, run), (j, other) in permutations(enumerate(summaries), 2)
             ]
     write_table(pd.DataFrame(pairs, columns=COLUMNS), table)

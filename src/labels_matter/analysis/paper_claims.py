@@ -6,8 +6,8 @@ The paper's figures are shown beside the verdicts, and enter none of them.
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from labels_matter.analysis.benchmark import CONCEPT_PROTOTYPES
-from labels_matter.analysis.prototypes import (
+from labels_matter.analysis.representations import (
+    CONCEPT_PROTOTYPES,
     SINGLE_EXEMPLARS,
     TEST_PROTOTYPES,
     TRAINING_PROTOTYPES,
@@ -35,6 +35,12 @@ class Claim(NamedTuple):
     keys: Mapping[str, str]
     contrasts: Mapping[str, Terms]
     note: str = ""
+
+    @property
+    def models(self) -> list[str]:
+        """The conditions without which it cannot be judged."""
+        terms = (term for terms in self.contrasts.values() for term in terms)
+        return list(dict.fromkeys(keys["model"] for _, keys in terms))
 
 
 def paper_claims(conditions: Collection[str], titles: Mapping[str, str]) -> Iterator[Claim]:
@@ -67,7 +73,7 @@ def _of_judgments(run: list[str], titles: Mapping[str, str]) -> Iterator[Claim]:
 
     yield Claim(
         "superordinate_best",
-        f"{predict_best}.",
+        f"{predict_best} on the trained categories.",
         "0.00 (0.74 against 0.74)",
         "triplets",
         keys("sample_mean"),
@@ -75,11 +81,19 @@ def _of_judgments(run: list[str], titles: Mapping[str, str]) -> Iterator[Claim]:
     )
     yield Claim(
         "superordinate_best_things",
-        f"{predict_best} on the THINGS benchmark.",
+        f"{predict_best} on new concepts.",
         "Not tested there",
         "triplets",
-        keys("all", CONCEPT_PROTOTYPES),
+        keys("unseen", CONCEPT_PROTOTYPES),
         best,
+    )
+    yield Claim(
+        "beats_basic_things",
+        "On new concepts, superordinate labels predict {judges} better than basic labels do.",
+        "Not tested there; 0.04 on trained categories",
+        "triplets",
+        keys("unseen", CONCEPT_PROTOTYPES),
+        _leads("Odd-one-out accuracy", ["superordinate"], ["basic"], titles),
     )
     yield Claim(
         "best_across_groups",
@@ -169,14 +183,20 @@ def _of_clustering(run: list[str], titles: Mapping[str, str]) -> Iterator[Claim]
             {"metric": "ratio", "level": level},
             _leads("Clustering ratio", _VECTORS, PAPER_CONDITIONS, titles),
         )
-    yield Claim(
-        "basic_structure",
-        "Superordinate labels alone teach a network to tell apart the categories within a group.",
-        "Seen in its Figure 2, not measured",
-        "clustering",
-        {"metric": "separation_within_groups", "level": "basic"},
-        _leads("Separation within groups", ["superordinate"], ["untrained"], titles),
-    )
+    controls = ["untrained", "shuffled_superordinate", "autoencoder"]
+    for name, table, images in (
+        ("basic_structure", "clustering", "training"),
+        ("basic_structure_test", "clustering_test", "test"),
+    ):
+        yield Claim(
+            name,
+            "Superordinate labels alone teach a network to tell apart the categories within a "
+            f"group, in the {images} images.",
+            "Seen in its Figure 2, not measured",
+            table,
+            {"metric": "separation_within_groups", "level": "basic"},
+            _leads("Separation within groups", ["superordinate"], controls, titles),
+        )
 
 
 def _of(models: list[str], titles: Mapping[str, str]) -> str:

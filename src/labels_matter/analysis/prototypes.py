@@ -7,21 +7,23 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from labels_matter.analysis.items import blaming, category_codes, id_order, lots
+from labels_matter.analysis.items import blaming, category_codes, fresh_codes, id_order, lots
+from labels_matter.analysis.representations import (
+    OF_CATEGORIES,
+    PAPER_REPRESENTATIONS,
+    SINGLE_EXEMPLARS,
+    TEST_PROTOTYPES,
+    TRAINING_PROTOTYPES,
+    TRAINING_PROTOTYPES_FEW,
+    TRAINING_PROTOTYPES_ONE,
+)
 from labels_matter.data.features import read_features
-from labels_matter.errors import InputError
+from labels_matter.errors import InputError, UndefinedError
 from labels_matter.exemplars import find_exemplars
 from labels_matter.files import written_aside
 from labels_matter.measures.vectors import as_matrix, check_rows, group_means, name_rows
 from labels_matter.taxonomy import Taxonomy
 
-TRAINING_PROTOTYPES = "training_prototypes"
-TEST_PROTOTYPES = "test_prototypes"
-SINGLE_EXEMPLARS = "single_exemplars"
-TRAINING_PROTOTYPES_FEW = "training_prototypes_few"
-TRAINING_PROTOTYPES_ONE = "training_prototypes_one"
-PAPER_REPRESENTATIONS = (TRAINING_PROTOTYPES, TEST_PROTOTYPES, SINGLE_EXEMPLARS)
-REPRESENTATIONS = (*PAPER_REPRESENTATIONS, TRAINING_PROTOTYPES_FEW, TRAINING_PROTOTYPES_ONE)
 _TEST_RESAMPLES, _RESAMPLES = "test_resamples", 50
 
 
@@ -88,7 +90,20 @@ def make_prototypes(
     """Write every representation that the given feature files allow.
 
     `categories` has a row per category, which stands for all three of the paper's representations.
+    Where features are not finite, the file holds the reason instead.
     """
+    with written_aside(output) as aside, h5py.File(aside, "w", locking=False) as file:
+        file.create_dataset("basic", data=taxonomy.basic, dtype=h5py.string_dtype())
+        try:
+            for name, values in _representations(train, test, categories, taxonomy, draws).items():
+                file[name] = values.astype(np.float32)
+        except UndefinedError as error:
+            file.attrs["undefined"] = str(error)
+
+
+def _representations(
+    train: Path | None, test: Path | None, categories: Path | None, taxonomy: Taxonomy, draws: int
+) -> dict[str, np.ndarray]:
     vectors = {}
     ones = np.ones(len(taxonomy.basic), int)
     if categories is not None:
@@ -116,17 +131,16 @@ def make_prototypes(
         vectors[TRAINING_PROTOTYPES_ONE] = trained.drawn_means(ones, draws, "one")
         if test is not None:
             vectors[TRAINING_PROTOTYPES_FEW] = trained.drawn_means(tested.counts(), draws, "few")
-    with written_aside(output) as aside, h5py.File(aside, "w", locking=False) as file:
-        file.create_dataset("basic", data=taxonomy.basic, dtype=h5py.string_dtype())
-        for name, values in vectors.items():
-            file[name] = values.astype(np.float32)
+    return vectors
 
 
 def load_prototypes(path: Path) -> Prototypes:
     with h5py.File(path, "r", locking=False) as file:
+        if "undefined" in file.attrs:
+            raise UndefinedError(file.attrs["undefined"])
         return Prototypes(
             tuple(file["basic"].asstr("utf-8")[()]),
-            {name: file[name][()] for name in REPRESENTATIONS if name in file},
+            {name: file[name][()] for name in OF_CATEGORIES if name in file},
             file[_TEST_RESAMPLES][()] if _TEST_RESAMPLES in file else np.empty(0),
         )
 
@@ -136,11 +150,7 @@ def _read(path: Path, taxonomy: Taxonomy) -> _Images:
     with blaming(path):
         codes = category_codes(features, taxonomy)
         id_order(features)
-        check_rows(as_matrix(features.features), features.image, nonzero=False)
-        spent = np.setdiff1d(codes, codes[features.fresh])
-        if spent.size:
-            raise InputError(
-                f"Every image of {name_rows(spent, taxonomy.basic)} is a near-duplicate of a "
-                "training image, so none is left to test on."
-            )
+        matrix = as_matrix(features.features)
+        fresh_codes(features, taxonomy)
+    check_rows(matrix, features.image, nonzero=False)
     return _Images(features.features, features.image, codes, features.fresh)

@@ -8,6 +8,8 @@ import pandas as pd
 
 from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.items import blaming
+from labels_matter.analysis.representations import CEILING_LOWER, CEILING_UPPER
+from labels_matter.analysis.undefined import Undefined
 from labels_matter.data.dissimilarities import load_dissimilarities
 from labels_matter.data.features import Features, read_features
 from labels_matter.errors import InputError, suggestion
@@ -15,20 +17,24 @@ from labels_matter.measures.rsa import Comparison, Distance, Target, dissimilari
 from labels_matter.measures.uncertainty import bootstrap_covariance
 from labels_matter.runs import NO_SEED, Run
 
-COLUMNS = ("model", "seed", "target", "n", "metric", "value")
-CEILINGS = (Run("ceiling_lower", NO_SEED), Run("ceiling_upper", NO_SEED))
+COLUMNS = ("model", "seed", "target", "n", "metric", "value", "source")
+CEILINGS = (Run(CEILING_LOWER, NO_SEED), Run(CEILING_UPPER, NO_SEED))
 
 
 def tabulate_rsa(
     targets: Mapping[str, tuple[Path, Mapping[Run, Path]]],
+    sources: Mapping[str, str],
     table: Path,
     sampling: Path,
     distance: Distance = "cosine",
     comparison: Comparison = "spearman",
     draws: int = 1000,
 ) -> None:
-    """`targets` maps a name to people's dissimilarities and each run's features of the items."""
-    blocks = []
+    """`targets` maps a name to people's dissimilarities and each run's features of the items.
+
+    `sources` says whose dissimilarities each target holds.
+    """
+    blocks, undefined = [], Undefined()
     for name, (path, features) in targets.items():
         people = load_dissimilarities(path)
         with blaming(path):
@@ -38,18 +44,19 @@ def tabulate_rsa(
             )
         for run, source in features.items():
             file = read_features(source)
-            with blaming(source, run):
+            with undefined.noting(source, run):
                 vectors = _vectors_of(people.items, file, name)
                 estimates[run] = target.compare(dissimilarities(vectors, distance, people.items))
         if not estimates:
             continue
         rows = [
-            (*run, name, len(people.items), comparison, e.value) for run, e in estimates.items()
+            (*run, name, len(people.items), comparison, estimate.value, sources[name])
+            for run, estimate in estimates.items()
         ]
         replicates = np.array([estimate.replicates for estimate in estimates.values()])
         covariance = bootstrap_covariance(replicates[:, np.isfinite(replicates).all(axis=0)])
         blocks.append(Block(pd.DataFrame(rows, columns=COLUMNS), covariance, target.df))
-    write_blocks(blocks, table, sampling, COLUMNS)
+    write_blocks(blocks, table, sampling, COLUMNS, undefined.rows)
 
 
 def _vectors_of(items: Sequence[str], file: Features, target: str) -> np.ndarray:

@@ -1,34 +1,39 @@
 """Every model's credit on each judgment of a set, and the rows of the triplet table it gives."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from labels_matter.analysis.blocks import Block
 from labels_matter.analysis.image_noise import ImageNoise
+from labels_matter.analysis.representations import OF_BOUNDS
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.measures import ceilings
-from labels_matter.measures.clustered_means import Means, clustered_means
-from labels_matter.measures.intervals import Estimate
+from labels_matter.measures.clustered_means import clustered_means
 from labels_matter.runs import NO_SEED, Run
 
 COLUMNS = (
     *("model", "seed", "judgments", "source", "representation", "split"),
     *("n", "metric", "value"),
 )
-NO_REPRESENTATION = "none"
-# The Bayes bound and the ceiling, which only repeated triplets have, are the first two columns.
-_BAYES, _CEILING, _OTHERS = 0, 1, 2
-_BOUNDS = 4
+
+
+class Split(NamedTuple):
+    """The judgments `inside` it, and with `strata` the parts whose means are averaged."""
+
+    name: str
+    inside: np.ndarray
+    strata: np.ndarray | None = None
 
 
 class Scoresheet:
     """Credit is held in whole points, so that millions of judgments by many runs fit in memory.
 
     A byte holds a single draw's credit, which is a number of sixths. With `averaged`, two bytes
-    hold a mean of draws to within 0.00001. `capacity` is the most models that will be added.
-    `split` is each judgment's number of groups, where the taxonomy has them.
+    hold a mean of draws to within 0.00001. `capacity` is the most columns that will be added.
+    `groups` is each judgment's number of groups, where the taxonomy has them. With `sampled_items`,
+    intervals also cover another choice of items.
     """
 
     def __init__(
@@ -37,88 +42,79 @@ class Scoresheet:
         judgments: Judgments,
         capacity: int,
         averaged: bool,
-        split: np.ndarray | int = 0,
+        groups: np.ndarray | int = 0,
+        sampled_items: bool = False,
     ) -> None:
-        self.name, self.source, self.items = name, judgments.source, judgments.items
-        self.odd_last = judgments.odd_last()
-        votes = ceilings.count_votes(self.odd_last)
-        self._triplet, self._repeated = votes.triplet, votes.repeated
-        self._participant = judgments.participant
-        self._noise = ImageNoise(np.asarray(2 * split, np.int8) + self._repeated)
+        self.name, self.judgments, self.odd_last = name, judgments, judgments.odd_last()
+        self.votes = ceilings.count_votes(self.odd_last)
+        self._items = self.odd_last if sampled_items else None
+        self._noise = ImageNoise(np.broadcast_to(np.int8(groups), len(self.odd_last)))
         self._full = 60_000 if averaged else 6
-        shape = (len(self.odd_last), capacity + _BOUNDS)
-        self._points = np.zeros(shape, np.min_scalar_type(self._full))
-        self._labels: list[tuple[str, int, str]] = []
-        self.add_bound("bayes_bound", np.nan_to_num(ceilings.bayes_credit(votes)))
-        self.add_bound("noise_ceiling", np.nan_to_num(ceilings.leave_one_out_credit(votes)))
-        known = judgments.positions_known
-        self.add_bound(
-            "null_bound", ceilings.null_credit(judgments.choice) if known else ceilings.CHANCE
-        )
+        self._points = np.zeros((len(self.odd_last), capacity), np.min_scalar_type(self._full))
+        self._width = 0
+        # Each row's model, seed and representation, its column, and that of where it has an answer.
+        self._rows: list[tuple[str, int, str, int, int | None]] = []
 
-    def add(self, run: Run, representation: str, credit: np.ndarray | float) -> None:
-        self._points[:, len(self._labels)] = np.rint(credit * self._full)
-        self._labels.append((*run, representation))
+    def add(
+        self,
+        run: Run,
+        representation: str,
+        credit: np.ndarray | float,
+        answered: np.ndarray | None = None,
+    ) -> None:
+        """A model that has not `answered` every judgment is scored on those that it has."""
+        if answered is None or answered.all():
+            self._rows.append((*run, representation, self._column(credit), None))
+        else:
+            columns = self._column(credit * answered), self._column(answered)
+            self._rows.append((*run, representation, *columns))
 
     def add_draws(
         self, run: Run, representation: str, draws: list[np.ndarray], resamples: list[np.ndarray]
     ) -> None:
         """Add the mean of the draws' credit. Its spread, or the resamples', widens intervals."""
-        self._noise.add(len(self._labels), representation, resamples or draws, not resamples)
+        self._noise.add(self._width, representation, resamples or draws, not resamples)
         self.add(run, representation, np.mean(draws, axis=0, dtype=np.float64))
 
     def add_bound(self, name: str, credit: np.ndarray | float) -> None:
-        self.add(Run(name, NO_SEED), NO_REPRESENTATION, credit)
+        self.add(Run(name, NO_SEED), OF_BOUNDS, credit)
 
-    def blocks(
-        self, split: str, inside: np.ndarray | bool = True, strata: np.ndarray | None = None
-    ) -> Iterator[Block]:
-        """The scores of the judgments `inside` a split; with `strata`, their macro mean."""
-        everything = np.flatnonzero(np.broadcast_to(inside, len(self._points)))
-        if not everything.size:
-            return
-        labels = pd.DataFrame(self._labels, columns=["model", "seed", "representation"]).assign(
-            judgments=self.name, source=self.source, split=split, metric="accuracy"
-        )
-        columns = np.eye(len(labels))
-        scores = self._means(everything, strata)
-        yield _block(labels[_OTHERS:].assign(n=len(everything)), scores, columns[_OTHERS:])
+    def add_null_bound(self, name: str) -> None:
+        known, choice = self.judgments.positions_known, self.judgments.choice
+        self.add_bound(name, ceilings.null_credit(choice) if known else ceilings.CHANCE)
 
-        repeats = everything[self._repeated[everything]]
-        # A macro mean over fewer splits could not be compared with the models'.
-        if not repeats.size or (strata is not None and len(np.setdiff1d(strata, strata[repeats]))):
-            return
-        if len(repeats) < len(everything):
-            scores = self._means(repeats, strata)
-        labels["n"] = len(repeats)
-        yield _block(labels[:_OTHERS], scores, columns[:_OTHERS])
-        models = (labels.representation != NO_REPRESENTATION).to_numpy()
-        if models.any() and len(repeats) >= ceilings.LEAST_REPEATS and _clear_of_chance(scores):
-            headroom = scores.means[_CEILING] - ceilings.CHANCE
-            shares = (scores.means[models] - ceilings.CHANCE) / headroom
-            slopes = (columns[models] - np.outer(shares, columns[_CEILING])) / headroom
-            yield _block(labels[models].assign(metric="ceiling_share"), scores, slopes, shares)
-
-    def _means(self, rows: np.ndarray, strata: np.ndarray | None) -> Means:
-        points = self._points[:, : len(self._labels)]
+    def block(self, split: Split) -> Block | None:
+        """The scores in a split. There are none if it is empty or lacks one of its strata."""
+        rows, strata = np.flatnonzero(split.inside), split.strata
+        if not (rows.size and self._rows):
+            return None
+        if strata is not None and len(np.unique(strata[rows])) < len(np.unique(strata)):
+            return None
+        points, participant = self._points[:, : self._width], self.judgments.participant
         means, covariances, df = clustered_means(
-            points, rows, self._triplet, self._participant, strata
+            points, rows, self.votes.triplet, participant, strata, self._items
         )
-        noise = self._noise.covariance(len(self._labels), rows, strata)
-        return Means(means / self._full, tuple(c / self._full**2 + noise for c in covariances), df)
+        means, unit = means / self._full, np.eye(self._width)
+        labels, slopes = [], []
+        for *label, column, answered in self._rows:
+            if answered is None:
+                labels.append((*label, len(rows), means[column]))
+                slopes.append(unit[column])
+            elif share := means[answered]:
+                # A ratio of two means, whose variance is by the delta method.
+                labels.append((*label, round(share * len(rows)), means[column] / share))
+                slopes.append((unit[column] - unit[answered] * means[column] / share) / share)
+        if not labels:
+            return None
+        table = pd.DataFrame(labels, columns=["model", "seed", "representation", "n", "value"])
+        table = table.assign(
+            judgments=self.name, source=self.judgments.source, split=split.name, metric="accuracy"
+        )
+        noise, to_rows = self._noise.covariance(self._width, rows, strata), np.array(slopes)
+        first, *floors = (to_rows @ (c / self._full**2 + noise) @ to_rows.T for c in covariances)
+        return Block(table[list(COLUMNS)], first, df, tuple(floors))
 
-
-def _clear_of_chance(scores: Means) -> bool:
-    """A share of the way to a ceiling that may be at chance has no bounded interval."""
-    variance = np.max([covariance[_CEILING, _CEILING] for covariance in scores.covariances])
-    low, _ = Estimate(scores.means[_CEILING], np.sqrt(variance), scores.df).interval()
-    return bool(low > ceilings.CHANCE)
-
-
-def _block(
-    labels: pd.DataFrame, scores: Means, slopes: np.ndarray, values: np.ndarray | None = None
-) -> Block:
-    """Rows that depend on the means with these `slopes` (the delta method); linear by default."""
-    rows = labels.assign(value=slopes @ scores.means if values is None else values)
-    covariance, *floors = (slopes @ one @ slopes.T for one in scores.covariances)
-    return Block(rows[list(COLUMNS)].reset_index(drop=True), covariance, scores.df, tuple(floors))
+    def _column(self, credit: np.ndarray | float) -> int:
+        self._points[:, self._width] = np.rint(credit * self._full)
+        self._width += 1
+        return self._width - 1

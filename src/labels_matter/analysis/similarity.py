@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 
 import pandas as pd
 
 from labels_matter.analysis.items import blaming
-from labels_matter.analysis.prototypes import TRAINING_PROTOTYPES, load_prototypes
+from labels_matter.analysis.prototypes import load_prototypes
+from labels_matter.analysis.representations import TRAINING_PROTOTYPES
+from labels_matter.errors import UndefinedError
 from labels_matter.measures.odd_one_out import similarity_matrix
 from labels_matter.runs import Run
 from labels_matter.tables import write_table
@@ -23,13 +26,13 @@ def tabulate_similarity(prototypes: Mapping[Run, Path], table: Path) -> None:
     """
     cosines: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     for run, path in prototypes.items():
-        loaded = load_prototypes(path)
-        if TRAINING_PROTOTYPES not in loaded.vectors:
-            continue
-        with blaming(path, run):
-            matrix = similarity_matrix(loaded.vectors[TRAINING_PROTOTYPES][0], names=loaded.basic)
-        for first, row in zip(loaded.basic, matrix.tolist(), strict=True):
-            for second, cosine in zip(loaded.basic, row, strict=True):
-                cosines[run.model, first, second].append(cosine)
+        # The clustering table lists a run that has no cosines, with the reason.
+        with blaming(path, run), suppress(UndefinedError):
+            loaded = load_prototypes(path)
+            for vectors in loaded.vectors.get(TRAINING_PROTOTYPES, ()):
+                matrix = similarity_matrix(vectors, names=loaded.basic)
+                for first, row in zip(loaded.basic, matrix.tolist(), strict=True):
+                    for second, cosine in zip(loaded.basic, row, strict=True):
+                        cosines[run.model, first, second].append(cosine)
     rows = [(*pair, fmean(seeds)) for pair, seeds in cosines.items()]
     write_table(pd.DataFrame(rows, columns=COLUMNS), table)

@@ -1,16 +1,16 @@
-"""Every measurement's mean over seeds with its interval, and contrasts between conditions."""
+"""Every measurement's mean over seeds with its interval, and contrasts between models."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from math import comb, inf
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.blocks import Block, read_blocks
-from labels_matter.analysis.contrasts import PROPORTIONS, Contrasts, Seeds
+from labels_matter.analysis import undefined as undefined_runs
+from labels_matter.analysis.blocks import read_blocks, read_undefined
+from labels_matter.analysis.contrasts import Contrasts, Measurement
 from labels_matter.measures.intervals import ALPHA
 from labels_matter.tables import write_table
 
@@ -18,86 +18,91 @@ KEYS = (
     *("level", "judgments", "source", "representation", "split", "target"),
     *("distortion", "strength", "metric"),
 )
-_SUMMARY = ["table", "model", *KEYS, "seeds", "n", "estimate", "low", "high"]
-_CONTRASTS = ["table", "model", "other", *_SUMMARY[2:], "p", "p_adjusted"]
-_RANGES = {
-    **dict.fromkeys(PROPORTIONS, (0, 1)),
-    **dict.fromkeys(("silhouette", "silhouette_cosine"), (-1, 1)),
-    **dict.fromkeys(("spearman", "pearson", "stability"), (-1, 1)),
-    **dict.fromkeys(("between", "within"), (0, 2)),
-    **dict.fromkeys(("ratio", "calinski_harabasz", "davies_bouldin"), (0, inf)),
-    **dict.fromkeys(("separation_within_groups", "reconstruction_error"), (0, inf)),
-}
+_MEASURED = ["seeds", "n", "estimate", "low", "high"]
+_SUMMARY = ["table", "model", *KEYS, *_MEASURED, "readout"]
+_CONTRASTS = ["table", "model", "other", *KEYS, *_MEASURED, "p", "p_adjusted", "readout", "family"]
 
 Row = dict[str, Any]
+Pair = tuple[str, str]
 
 
 def summarise(
-    *, sampling: Mapping[str, Path], conditions: Sequence[str], summary: Path, contrasts: Path
+    *,
+    sampling: Mapping[str, Path],
+    conditions: Sequence[str],
+    summary: Path,
+    contrasts: Path,
+    undefined: Path,
+    references: Sequence[str] = (),
+    planned: Sequence[Pair] = (),
 ) -> None:
     """`sampling` maps a table's name to its sampling file."""
+    all_pairs = list(combinations([*conditions, *references], 2))
+    families = {
+        "conditions": [pair for pair in all_pairs if pair[1] in conditions],
+        "references": [pair for pair in all_pairs if pair[1] in references],
+        "planned": planned,
+    }
     means: list[Row] = []
     differences: list[Row] = []
     for table, path in sampling.items():
         for block in read_blocks(path):
-            measured = Contrasts(block)
-            for keys, models in _cells(block):
+            measured = Contrasts(block, conditions)
+            for keys, models in _cells(measured):
                 keys["table"] = table
-                means += (keys | row for row in _means(measured, keys["metric"], models))
-                compared = {name: models[name] for name in conditions if name in models}
-                differences += (keys | row for row in _pairs(measured, keys["metric"], compared))
+                means += (keys | row for row in _means(measured, models))
+                differences += (keys | row for row in _pairs(measured, models, families))
     write_table(pd.DataFrame(means, columns=_SUMMARY), summary)
     write_table(pd.DataFrame(differences, columns=_CONTRASTS), contrasts)
+    reasons = [(table, *row) for table, path in sampling.items() for row in read_undefined(path)]
+    write_table(pd.DataFrame(reasons, columns=undefined_runs.COLUMNS).drop_duplicates(), undefined)
 
 
-def _cells(block: Block) -> Iterator[tuple[Row, dict[str, dict[int, int]]]]:
+def _cells(measured: Contrasts) -> Iterator[tuple[Row, dict[str, Measurement]]]:
     """The sets of models that were measured in the same way, each with its keys."""
+    rows = measured.block.rows
     # Accuracies over different numbers of classes are of different tasks.
-    names = [name for name in (*KEYS, "classes") if name in block.rows]
-    cells: dict[tuple[Any, ...], dict[str, dict[int, int]]] = {}
-    rows = block.rows[["model", "seed", *names]].itertuples(index=False)
-    for position, (model, seed, *keys) in enumerate(rows):
-        cells.setdefault(tuple(keys), {}).setdefault(model, {})[seed] = position
+    names = [name for name in (*KEYS, "readout", "classes") if name in rows]
+    cells: dict[tuple[Any, ...], dict[str, list[int]]] = {}
+    for position, (model, *keys) in enumerate(rows[["model", *names]].itertuples(index=False)):
+        cells.setdefault(tuple(keys), {}).setdefault(model, []).append(position)
     for values, models in cells.items():
-        yield dict(zip(names, values, strict=True)), models
+        measurements = {model: measured.measurement(found) for model, found in models.items()}
+        yield dict(zip(names, values, strict=True)), measurements
 
 
-def _means(measured: Contrasts, metric: str, models: Mapping[str, Seeds]) -> Iterator[Row]:
+def _means(measured: Contrasts, models: Mapping[str, Measurement]) -> Iterator[Row]:
     sizes = measured.block.rows.n.to_numpy()
-    for model, seeds in models.items():
-        mean, n = measured.mean(seeds), sizes[list(seeds.values())].min()
-        ends = mean.proportion_interval(n) if metric in PROPORTIONS else mean.interval()
-        low, high = np.clip(ends, *_RANGES.get(metric, (-inf, inf)))
-        yield {
-            "model": model,
-            "seeds": mean.seeds,
-            "n": n,
-            "estimate": mean.value,
-            "low": low,
-            "high": high,
-        }
+    for model, one in models.items():
+        mean, n = measured.contrast([(1, one)]), sizes[list(one.positions)].min()
+        if measured.scale.kind == "proportion":
+            low, high = np.clip(mean.test.proportion_interval(n), 0, 1)
+        else:
+            low, high = mean.interval()
+        numbers = (mean.test.seeds, n, mean.value, low, high)
+        yield {"model": model, **dict(zip(_MEASURED, numbers, strict=True))}
 
 
-def _pairs(measured: Contrasts, metric: str, models: Mapping[str, Seeds]) -> Iterator[Row]:
-    """`model` minus `other` for all pairs, which are one family for Bonferroni's correction."""
-    sizes, family = measured.block.rows.n.to_numpy(), comb(len(models), 2)
-    least, most = _RANGES.get(metric, (-inf, inf))
-    # Three seeds alone would need t = 33 in a family of 55, so the family pools its seed variance.
-    pooled = measured.pooled(list(models.values())) if family else None
-    for model, other in combinations(models, 2):
-        terms = [(1, models[model]), (-1, models[other])]
-        difference = measured.contrast(terms, pooled)
-        low, high = np.clip(difference.interval(ALPHA / family), least - most, most - least)
-        adjusted = np.minimum(difference.p * family, 1)
-        yield {
-            "model": model,
-            "other": other,
-            "seeds": difference.seeds,
-            "n": sizes[list(models[model].values())].min(),
-            "estimate": difference.value,
-            "low": low,
-            "high": high,
-            # Pooling keeps the family's error rate, but not each pair's.
-            "p": np.minimum(measured.contrast(terms).p, adjusted),
-            "p_adjusted": adjusted,
-        }
+def _pairs(
+    measured: Contrasts, models: Mapping[str, Measurement], families: Mapping[str, Sequence[Pair]]
+) -> Iterator[Row]:
+    """`model` minus `other`: by Tukey's test among conditions, and else by Bonferroni's."""
+    sizes, pool = measured.block.rows.n.to_numpy(), measured.pool(models.values())
+    for family, wanted in families.items():
+        pairs = [(model, other) for model, other in wanted if model in models and other in models]
+        groups, tests = 2, len(pairs)
+        if family == "conditions":
+            groups, tests = len({model for pair in pairs for model in pair}), 1
+        for model, other in pairs:
+            difference = measured.contrast([(1, models[model]), (-1, models[other])], pool)
+            n = sizes[[*models[model].positions, *models[other].positions]].min()
+            ends = difference.interval(ALPHA / tests, groups)
+            numbers = (difference.test.seeds, n, difference.value, *ends)
+            yield {
+                "model": model,
+                "other": other,
+                **dict(zip(_MEASURED, numbers, strict=True)),
+                "p": difference.test.p(),
+                "p_adjusted": np.minimum(difference.test.p(groups) * tests, 1),
+                "family": family,
+            }

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +13,7 @@ from labels_matter.errors import InputError
 from labels_matter.files import written_aside
 
 FORMAT_VERSION = 1
-_ARRAYS = ("triplets", "choice", "participant", "response_ms")
+_ARRAYS = ("triplets", "choice", "participant", "response_ms", "best_chance")
 _ODD_LAST = np.array([[1, 2, 0], [0, 2, 1], [0, 1, 2]], np.int8)
 
 
@@ -23,7 +23,8 @@ class Judgments:
 
     `triplets` is n × 3 indices into `items`, in screen order if `positions_known`, and `choice`
     is the column chosen as odd. `participant` holds codes, never workers' ids. `exclusions` counts
-    the responses that were dropped, by reason.
+    the responses that were dropped, by reason. `best_chance` is the true probability of each
+    triplet's likeliest answer, which only a simulation knows.
     """
 
     items: tuple[str, ...]
@@ -34,6 +35,11 @@ class Judgments:
     source: Literal["human", "simulated"] = "human"
     positions_known: bool = False
     exclusions: Mapping[str, int] = field(default_factory=dict)
+    best_chance: np.ndarray | None = None
+
+    def only(self, rows: np.ndarray) -> "Judgments":
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        return replace(self, **{k: array[rows] for k, array in arrays.items() if array is not None})
 
     def odd_last(self) -> np.ndarray:
         """The triplets, each with the chosen item in its last column."""

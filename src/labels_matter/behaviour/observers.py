@@ -1,6 +1,7 @@
 """Simulated observers, who choose as the SPoSE model says that people do."""
 
 import numpy as np
+from scipy.special import softmax
 
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.judgments import Judgments
@@ -25,4 +26,5 @@ def simulate(
         np.repeat(np.arange(len(lists), dtype=np.int32), lists.shape[1]),
         source="simulated",
         positions_known=True,
+        best_chance=softmax(without_each / settings.temperature, axis=1).max(axis=1),
     )

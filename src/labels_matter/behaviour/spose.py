@@ -9,15 +9,14 @@ from pathlib import Path
 from statistics import median_low
 
 import numpy as np
-from scipy.optimize import Bounds, minimize, minimize_scalar
-from scipy.sparse import csr_array
-from scipy.special import log_softmax
+from scipy.optimize import Bounds, minimize
 
 from labels_matter.behaviour.judgments import load_judgments
 from labels_matter.behaviour.screening import triplet_keys
 from labels_matter.data.features import write_features
 from labels_matter.errors import InputError
 from labels_matter.files import written_aside
+from labels_matter.measures.choice_model import ChoiceModel
 from labels_matter.measures.odd_one_out import credit
 from labels_matter.study.judgments import SposeFit
 
@@ -77,41 +76,7 @@ def cross_fit(
     return vectors[:, kept], earned, penalty
 
 
-class _Choices:
-    """Judgments as counts of distinct responses, and the pairs of items that they compare."""
-
-    def __init__(self, odd_last: np.ndarray, items: int) -> None:
-        shape = (items,) * 3
-        ordered = (odd_last[:, :2].min(axis=1), odd_last[:, :2].max(axis=1), odd_last[:, 2])
-        responses, self.counts = np.unique(np.ravel_multi_index(ordered, shape), return_counts=True)
-        a, b, odd = np.unravel_index(responses, shape)
-        left, right = np.stack([a, a, b]), np.stack([b, odd, odd])
-        cells = np.minimum(left, right) * items + np.maximum(left, right)
-        self.cells, pair = np.unique(cells, return_inverse=True)
-        self.pair = pair.reshape(cells.shape)
-        row_starts = np.searchsorted(self.cells, np.arange(items + 1) * items)
-        self.pattern = (self.cells % items, row_starts)
-
-    def loss(self, vectors: np.ndarray) -> tuple[float, np.ndarray]:
-        """The summed negative log-likelihood, and its gradient."""
-        similarities = (vectors @ vectors.T).take(self.cells)
-        log_chances = log_softmax(similarities[self.pair], axis=0)
-        excess = np.exp(log_chances) * self.counts
-        excess[0] -= self.counts
-        by_pair = np.bincount(self.pair.ravel(), excess.ravel(), len(self.cells))
-        slopes = csr_array((by_pair, *self.pattern), shape=(len(vectors),) * 2)
-        return -float(log_chances[0] @ self.counts), slopes @ vectors + slopes.T @ vectors
-
-    def scale_free_loss(self, vectors: np.ndarray) -> float:
-        """The loss at the vectors' best length, on which their choices do not depend.
-
-        By the plain loss, vectors of zeros beat any that choose well but are too sure of it.
-        """
-        similarities = (vectors @ vectors.T).take(self.cells)[self.pair]
-        return minimize_scalar(
-            lambda scale: -log_softmax(scale * similarities, axis=0)[0] @ self.counts, bounds=(0, 4)
-        ).fun
-
+class _Choices(ChoiceModel):
     def path(
         self, start: np.ndarray, penalties: Sequence[float]
     ) -> Iterator[tuple[np.ndarray, float]]:

@@ -6,6 +6,9 @@ import numpy as np
 
 from labels_matter.tables import read_table
 
+# The `match` of a THINGS photograph that is left out because its name marks it as ImageNet's.
+BY_NAME = "name"
+
 
 def leaked(table: Path, image: np.ndarray) -> np.ndarray:
     """For each id in `image`, whether it is a near-duplicate of a training picture."""

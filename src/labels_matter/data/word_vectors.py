@@ -22,12 +22,24 @@ _MAGIC, _SUPERVISED = 793712314, 3
 
 
 def label_vectors(asset: Asset, labels: Sequence[str], output: Path) -> None:
-    """Write a feature file with a row per distinct label.
+    """Write a feature file with a row per distinct label. Each must have a vector of its own."""
+    vectors, problems = vectors_of(asset.path, labels)
+    if problems := problems + _collisions(vectors):
+        raise InputError(
+            f"{asset.path.name} does not give every label its own vector. Reword these labels, or "
+            "use other word vectors:\n  " + "\n  ".join(problems)
+        )
+    names, features = list(vectors), np.stack(list(vectors.values()))
+    provenance = {"word_vectors": asset.path.name, "fingerprint": asset.fingerprint}
+    write_features(output, [{"features": features}], names, names, provenance)
+
+
+def vectors_of(path: Path, labels: Collection[str]) -> tuple[dict[str, np.ndarray], list[str]]:
+    """The labels that have a vector, and what is wrong with each of the others.
 
     A label of one word has that word's vector. One of several, parted by spaces or underscores,
     has the mean of their unit-length vectors, unless the table lists it whole, as `hot_dog`.
     """
-    path = asset.path
     words = {label: words_of(label) for label in labels}
     phrases = {label: _composed(label) for label in labels if "_" in label and " " not in label}
     needed = set(chain(phrases.values(), *words.values()))
@@ -47,15 +59,7 @@ def label_vectors(asset: Asset, labels: Sequence[str], output: Path) -> None:
             vectors[label] = table[parts[0]]
         else:
             vectors[label] = np.mean([_unit(table[word]) for word in parts], axis=0)
-    problems += _collisions(vectors)
-    if problems:
-        raise InputError(
-            f"{path.name} does not give every label its own vector. Reword these labels, or use "
-            "other word vectors:\n  " + "\n  ".join(problems)
-        )
-    names, features = list(vectors), np.stack(list(vectors.values()))
-    provenance = {"word_vectors": path.name, "fingerprint": asset.fingerprint}
-    write_features(output, [{"features": features}], names, names, provenance)
+    return vectors, problems
 
 
 def words_of(label: str) -> list[str]:

@@ -35,8 +35,8 @@ def prototype_credit(
     return earned
 
 
-def correlation(measures: np.ndarray) -> tuple[float, float, float]:
-    """The correlation across categories of two measures, and its 95% interval.
+def correlation(measures: np.ndarray) -> tuple[float, float, float, float]:
+    """The correlation across categories of two measures, its 95% interval, and the seeds it needs.
 
     `measures` is seeds × measures × categories, and is averaged over seeds. Measures after the
     first two are held equal (a partial correlation). The variance of Fisher's z covers the
@@ -45,14 +45,15 @@ def correlation(measures: np.ndarray) -> tuple[float, float, float]:
     seeds, count, categories = measures.shape
     z, df = _fisher_z(measures.mean(axis=0)), categories - count - 1
     if df < 1:
-        return float(np.tanh(z)), np.nan, np.nan
+        return float(np.tanh(z)), np.nan, np.nan, np.inf
     of_seeds = 0.0
     if seeds > 1:
         without = [_fisher_z(np.delete(measures, seed, 0).mean(axis=0)) for seed in range(seeds)]
         of_seeds = jackknife_covariance(np.array([without])).item()
     variance = 1 / df + of_seeds
-    low, high = Estimate(z, np.sqrt(variance), np.inf, seeds, of_seeds / variance).interval()
-    return float(np.tanh(z)), float(np.tanh(low)), float(np.tanh(high))
+    estimate = Estimate(z, np.sqrt(variance), np.inf, seeds, of_seeds / variance)
+    value, low, high = np.tanh([z, *estimate.interval()]).tolist()
+    return value, low, high, estimate.seeds_needed()
 
 
 def _fisher_z(measures: np.ndarray) -> float:

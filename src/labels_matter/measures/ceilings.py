@@ -7,6 +7,10 @@ import numpy as np
 CHANCE = 1 / 3
 # A handful of repeats can all agree, which would pass for a ceiling of 1 with no variance.
 LEAST_REPEATS = 30
+# Bounds that are this near each other pin the ceiling down.
+CLOSE = 0.05
+# THINGS' noise-ceiling triplets have more answers than this, and those that recur by chance fewer.
+MANY_ANSWERS = 10
 
 
 class Votes(NamedTuple):
@@ -24,7 +28,12 @@ class Votes(NamedTuple):
     @property
     def repeated(self) -> np.ndarray:
         """Which judgments are of a triplet that was judged more than once."""
-        return (self.counts.sum(axis=1) > 1)[self.triplet]
+        return self.answers > 1
+
+    @property
+    def answers(self) -> np.ndarray:
+        """How often each judgment's triplet was judged."""
+        return self.counts.sum(axis=1, dtype=np.int32)[self.triplet]
 
 
 def count_votes(triplets_odd_last: np.ndarray) -> Votes:

@@ -6,7 +6,7 @@ shape, with the same number of true classes in each row: one for each level that
 
 import numpy as np
 
-from labels_matter.errors import InputError
+from labels_matter.errors import InputError, UndefinedError
 from labels_matter.measures.vectors import Names, name_rows
 
 TOP_K = (3, 5)
@@ -19,7 +19,7 @@ def check_predictions(scores: np.ndarray, truth: np.ndarray, names: Names = None
         raise InputError("`truth` must mark the same number of classes, at least one, in each row.")
     broken = np.flatnonzero(np.isnan(scores).any(axis=1))
     if broken.size:
-        raise InputError(f"The scores of {name_rows(broken, names)} have NaN.")
+        raise UndefinedError(f"The scores of {name_rows(broken, names)} have NaN.")
 
 
 def image_values(scores: np.ndarray, truth: np.ndarray) -> dict[str, np.ndarray]:

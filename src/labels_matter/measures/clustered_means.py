@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
+from labels_matter.measures.uncertainty import jackknife_covariance
 from labels_matter.measures.vectors import row_blocks
 
 _CHUNK = 1 << 19
@@ -24,6 +25,7 @@ def clustered_means(
     triplet: np.ndarray,
     participant: np.ndarray | None,
     stratum: np.ndarray | None = None,
+    items: np.ndarray | None = None,
 ) -> Means:
     """Each column's mean over `rows` of `values` (judgments × columns).
 
@@ -31,6 +33,8 @@ def clustered_means(
     The covariance is two-way cluster-robust: by participant, plus by triplet, less by both. With
     few clusters that can be too small, even negative, so the one-way covariances are its floors.
     It is NaN if a stratum has a single triplet, which shows nothing of how triplets differ.
+
+    With `items`, each judgment's three, it also covers another choice of items.
     """
     strata = np.zeros(len(rows), np.int8) if stratum is None else _renumbered(stratum[rows])
     sample = _Sample(values, rows, strata)
@@ -39,13 +43,19 @@ def clustered_means(
     if any(np.ptp(triplets[strata == one]) == 0 for one in range(len(sample.sizes))):
         return Means(means, (np.full((len(means), len(means)), np.nan),), 0)
     by_triplet = sample.covariance(triplets)
-    if participant is None:
-        return Means(means, (by_triplet,), sample.df(triplets))
-    people = sample.people(participant)
-    by_person = sample.covariance(people)
-    by_both = sample.covariance(_renumbered(triplets * (np.int64(people.max()) + 1) + people))
-    covariances = (by_triplet + by_person - by_both, by_triplet, by_person)
-    return Means(means, covariances, min(sample.df(triplets), sample.df(people)))
+    covariances, df = [by_triplet], sample.df(triplets)
+    if participant is not None:
+        people = sample.people(participant)
+        by_person = sample.covariance(people)
+        by_both = sample.covariance(_renumbered(triplets * (np.int64(people.max()) + 1) + people))
+        covariances = [by_triplet + by_person - by_both, by_triplet, by_person]
+        df = min(df, sample.df(people))
+    if items is not None:
+        by_item, count = sample.item_jackknife(items)
+        # A triplet leaves with each of its items, so the jackknife holds its variance three times.
+        covariances.insert(0, covariances[0] + by_item - 3 * by_triplet)
+        df = min(df, count - 1)
+    return Means(means, tuple(covariances), df)
 
 
 def _renumbered(codes: np.ndarray) -> np.ndarray:
@@ -82,6 +92,23 @@ class _Sample:
         """One less than the effective number of clusters, which a few large ones bring down."""
         squares = np.bincount(clusters, self.weights[self.strata]) ** 2
         return max(float(squares.sum() ** 2 / (squares @ squares)) - 1, 1)
+
+    def item_jackknife(self, items: np.ndarray) -> tuple[np.ndarray, int]:
+        """The means' covariance from leaving out each item in turn, and the number of items.
+
+        It is NaN if one item is in every judgment.
+        """
+        size = int(items.max()) + 1
+        sums, shares = np.zeros((size, self.values.shape[1])), np.zeros(size)
+        for chunk in self.chunks:
+            rows, strata = self.rows[chunk], self.strata[chunk]
+            entries = (self.weights[strata].repeat(3), items[rows].ravel())
+            adding = csc_array((*entries, 3 * np.arange(len(rows) + 1)), (size, len(rows)))
+            sums += adding @ (self.values[rows] - self.centres[strata])
+            shares += adding.sum(axis=1)
+        left = 1 - shares[shares > 0, None]
+        shifts = sums[shares > 0] / np.where(left > 1e-9, left, np.nan)
+        return jackknife_covariance(shifts.T), len(shifts)
 
     def covariance(self, clusters: np.ndarray) -> np.ndarray:
         cell = clusters * len(self.sizes) + self.strata

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labels_matter.errors import InputError
+from labels_matter.errors import InputError, UndefinedError
 from labels_matter.measures.dispersion import Dispersion
 from labels_matter.measures.partition import Partition
 from labels_matter.measures.silhouette import cosine_sums, euclidean_sums, silhouettes
 from labels_matter.measures.vectors import Names, as_matrix, check_rows, check_scale, group_sums
 
-_UNDEFINED = {
+WHY_UNDEFINED = {
     "between": "a label's vectors average to zero, so its centre has no cosine",
     "ratio": "all of each label's vectors point the same way, so `within` is zero",
     "calinski_harabasz": "all of each label's vectors are equal",
@@ -55,9 +55,9 @@ def clustering_quality(features: ArrayLike, labels: ArrayLike) -> ClusteringQual
     partition = Partition(codes, np.zeros_like(codes))
     measured = measure_levels(matrix, partition, {"labels": np.arange(count)})["labels"]
     values = {metric: float(samples[0]) for metric, samples in measured.items()}
-    for metric, reason in _UNDEFINED.items():
+    for metric, reason in WHY_UNDEFINED.items():
         if np.isnan(values[metric]):
-            raise InputError(f"`{metric}` is undefined: {reason}.")
+            raise UndefinedError(f"`{metric}` is undefined: {reason}.")
     return ClusteringQuality(**values)
 
 

@@ -1,25 +1,27 @@
 """Intervals and p-values that cover both the seeds and the sampling of the data."""
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtri
+
+from labels_matter.measures.seed_variance import SeedVariance
+from labels_matter.measures.tukey import Tukey
 
 ALPHA = 0.05
-# A p-value is found by interpolating between the critical values at these normal scores.
-_SCORES = np.linspace(0, 12, 1201)
+POWER = 0.8
+MOST_SEEDS = 100
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean over seeds. `seed_share` of its variance is measured by the spread of the seeds.
+    """A mean over seeds. `seed_share` of its variance comes from the spread of the seeds.
 
-    The critical value is that share of Student's t for the seeds, and the rest of t for the data's
-    `df` (Cochran and Cox). Satterthwaite's degrees of freedom would be simpler, but with three
-    seeds they give several times too many false differences at corrected levels.
+    That part has `seed_df` degrees of freedom, by default one less than the seeds, and the rest has
+    the data's `df`. With `groups` above 2, a method corrects for all pairs of that many means.
     """
 
     value: float
@@ -27,14 +29,13 @@ class Estimate:
     df: float
     seeds: int = 1
     seed_share: float = 0.0
-    pooled_df: float = 0.0
+    seed_df: float = 0.0
 
-    def critical(self, alpha: float = ALPHA) -> float:
-        of_seeds, of_data = (-stdtrit(df, alpha / 2) for df in self._dfs)
-        return self.seed_share * of_seeds + (1 - self.seed_share) * of_data
+    def critical(self, alpha: float = ALPHA, groups: int = 2) -> float:
+        return self._distribution(groups).critical(alpha)
 
-    def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
-        reach = self.critical(alpha) * self.error
+    def interval(self, alpha: float = ALPHA, groups: int = 2) -> tuple[float, float]:
+        reach = self.critical(alpha, groups) * self.error
         return self.value - reach, self.value + reach
 
     def proportion_interval(self, n: int) -> tuple[float, float]:
@@ -49,67 +50,71 @@ class Estimate:
         reach = math.sqrt(k * max(spread, 0) + k**2 / 4)
         return (self.value + k / 2 - reach) / (1 + k), (self.value + k / 2 + reach) / (1 + k)
 
-    @property
-    def p(self) -> float:
+    def p(self, groups: int = 2) -> float:
         """Two-sided: the level at which the interval just reaches zero."""
         if self.error == 0:
             return float(self.value == 0)
-        of_seeds, of_data = map(_critical_values, self._dfs)
-        critical = self.seed_share * of_seeds + (1 - self.seed_share) * of_data
-        return 2 * float(ndtr(-np.interp(abs(self.value) / self.error, critical, _SCORES)))
+        return self._distribution(groups).tail(abs(self.value) / self.error)
+
+    def seeds_needed(self, alpha: float = ALPHA) -> float:
+        """How many seeds would have an 80% chance to part this from zero, if it is the true value.
+
+        Infinity if `MOST_SEEDS` would not, as when the sampling of the data is too uncertain.
+        """
+        if self.seeds < 2:
+            return math.inf
+        for seeds in range(self.seeds + 1, MOST_SEEDS + 1):
+            of_seeds = self.seed_share * self.seeds / seeds
+            variance = of_seeds + 1 - self.seed_share
+            larger = replace(
+                self,
+                error=self.error * math.sqrt(variance),
+                seed_share=of_seeds / variance,
+                seed_df=self._seed_df * (seeds - 1) / (self.seeds - 1),
+            )
+            if abs(self.value) > (larger.critical(alpha) + ndtri(POWER)) * larger.error:
+                return seeds
+        return math.inf
 
     @property
-    def _dfs(self) -> tuple[float, float]:
-        return max(self.seeds - 1, self.pooled_df, 1), max(self.df, 1)
+    def _seed_df(self) -> float:
+        return self.seed_df or max(self.seeds - 1, 1)
 
-
-@lru_cache(maxsize=256)
-def _critical_values(df: float) -> np.ndarray:
-    return -stdtrit(df, ndtr(-_SCORES))
-
-
-class Pooled(NamedTuple):
-    """The variance over seeds of a typical difference between two conditions."""
-
-    variance: float = 0.0
-    df: float = 0.0
-
-
-def pool_seeds(values: np.ndarray) -> Pooled:
-    """Pool conditions × seeds. The more the conditions' variances differ, the lower the df."""
-    conditions, seeds = values.shape
-    if min(conditions, seeds) < 2:
-        return Pooled()
-    variances = (values - values.mean(axis=0)).var(axis=1, ddof=1)
-    if not variances @ variances:
-        return Pooled()
-    effective = variances.sum() ** 2 / (variances @ variances)
-    df = effective * (conditions - 1) / conditions * (seeds - 1)
-    return Pooled(2 * variances.sum() / (conditions - 1), df)
+    def _distribution(self, groups: int) -> Tukey:
+        share = 0.0 if math.isnan(self.seed_share) else self.seed_share
+        return Tukey(groups, share, self._seed_df, max(self.df, 1))
 
 
 def over_seeds(
-    values: np.ndarray, covariance: np.ndarray, df: float, pooled: Pooled | None = None
+    values: np.ndarray, covariance: np.ndarray, df: float, pooled: SeedVariance | None = None
 ) -> Estimate:
     """The mean of one value per seed, given their covariance (seeds × seeds) over samples.
 
-    With `pooled`, the seeds are taken to vary at least that much, and its df is theirs.
+    Its variance is that of an analysis of variance with seeds and items as crossed random factors.
+    `pooled` takes the place of these values' own variance.
     """
-    least, pooled_df = pooled or Pooled()
     seeds, mean = len(values), float(np.mean(values))
     sampling = float(np.maximum(covariance.mean(), 0))
     if seeds == 1 or math.isnan(sampling):
         return Estimate(mean, math.sqrt(sampling), df, seeds)
+    between, seed_df = pooled or (float(np.var(values, ddof=1)), seeds - 1)
     # Seeds also differ because each errs on other items. That noise is in both their spread and
     # the sampling variance, and must count once.
-    spread = max(float(np.var(values, ddof=1)), least) / seeds
     noise = max(float(covariance.trace()) / seeds - sampling, 0) / (seeds - 1)
-    variance = max(spread, noise) + max(sampling - noise, 0)
-    share = spread / variance if variance else 0
-    return Estimate(mean, math.sqrt(variance), df, seeds, share, pooled_df)
+    variance = between / seeds + max(sampling - noise, 0)
+    if variance <= 1e-12 * sampling:  # the seeds tie by chance, which shows nothing
+        return Estimate(mean, math.sqrt(sampling), df, seeds)
+    return Estimate(mean, math.sqrt(variance), df, seeds, between / seeds / variance, seed_df)
 
 
-def least_of(estimates: list[Estimate]) -> tuple[float, float]:
+class Uncertain(Protocol):
+    @property
+    def value(self) -> float: ...
+    def interval(self, alpha: float = ALPHA) -> tuple[float, float]: ...
+    def seeds_needed(self, alpha: float = ALPHA) -> float: ...
+
+
+def least_of(estimates: Sequence[Uncertain]) -> tuple[float, float]:
     """A 95% interval for the smallest of several quantities.
 
     The smallest is above a value only if all are, which needs no correction. It is below a value if
@@ -118,3 +123,10 @@ def least_of(estimates: list[Estimate]) -> tuple[float, float]:
     low = np.min([one.interval()[0] for one in estimates])
     high = np.min([one.interval(ALPHA / len(estimates))[1] for one in estimates])
     return float(low), float(high)
+
+
+def seeds_to_settle(estimates: Sequence[Uncertain]) -> float:
+    """How many seeds would take the interval of `least_of` off zero, if the estimates hold."""
+    if below := [one for one in estimates if one.value < 0]:
+        return min(one.seeds_needed(ALPHA / len(estimates)) for one in below)
+    return max((one.seeds_needed() for one in estimates if one.interval()[0] <= 0), default=0)

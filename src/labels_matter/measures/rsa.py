@@ -3,13 +3,13 @@
 Dissimilarities are passed as the upper triangle of their matrix, row by row.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labels_matter.errors import InputError
+from labels_matter.errors import InputError, UndefinedError
 from labels_matter.measures.odd_one_out import similarity_matrix
 from labels_matter.measures.vectors import Names, as_matrix, check_rows, name_rows, row_blocks
 
@@ -46,7 +46,7 @@ def dissimilarities(
         check_rows(matrix, names, nonzero=False)
         flat = np.flatnonzero(matrix.max(axis=1) == matrix.min(axis=1))
         if flat.size:
-            raise InputError(
+            raise UndefinedError(
                 f"The vector of {name_rows(flat, names)} is constant, so it has no correlation."
             )
         matrix = matrix - matrix.mean(axis=1, keepdims=True, dtype=np.float64)
@@ -59,7 +59,7 @@ def standardised(values: np.ndarray, comparison: Comparison = "spearman") -> np.
     if not np.isfinite(values).all():
         raise InputError("The dissimilarities have NaN or infinity.")
     if len(values) < 3 or values.min() == values.max():
-        raise InputError(
+        raise UndefinedError(
             "A correlation needs three or more items that are not all equally far apart."
         )
     if comparison == "spearman":
@@ -77,24 +77,20 @@ def centred_kernel(vectors: ArrayLike, names: Names = None) -> np.ndarray:
     matrix = as_matrix(vectors)
     check_rows(matrix, names, nonzero=False)
     if (matrix == matrix[0]).all():
-        raise InputError("All the vectors are equal, so they have no CKA.")
+        raise UndefinedError("All the vectors are equal, so they have no CKA.")
     kernel = similarity_matrix(matrix - matrix.mean(axis=0, dtype=np.float64), "dot")
     kernel /= kernel.diagonal().max()
     cells = np.concatenate([np.sqrt(2) * upper_triangle(kernel), kernel.diagonal()])
     return cells / np.sqrt(np.mean(cells**2))
 
 
-def mean_products(rows: Iterable[np.ndarray], count: int) -> np.ndarray:
-    """The mean product of each pair out of `count` long rows, which are kept as float32."""
-    for number, row in enumerate(rows):
-        if number == 0:
-            kept = np.empty((count, len(row)), np.float32)
-        kept[number] = row
-    products = np.zeros((count, count))
-    for columns in row_blocks(kept.shape[1], count):
-        block = kept[:, columns].astype(np.float64)
+def mean_products(rows: Sequence[np.ndarray]) -> np.ndarray:
+    """The mean product of each pair of long rows."""
+    products = np.zeros((len(rows), len(rows)))
+    for columns in row_blocks(len(rows[0]), len(rows)):
+        block = np.array([row[columns] for row in rows], np.float64)
         products += block @ block.T
-    return products / kept.shape[1]
+    return products / len(rows[0])
 
 
 class Target:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labels_matter.errors import InputError
+from labels_matter.errors import InputError, UndefinedError
 
 Names = Sequence[str] | np.ndarray | None
 
@@ -47,11 +47,11 @@ def check_rows(matrix: np.ndarray, names: Names = None, *, nonzero: bool) -> Non
     blocks = [matrix[rows] for rows in row_blocks(*matrix.shape)]
     broken = np.flatnonzero(~np.concatenate([np.isfinite(b).all(axis=1) for b in blocks]))
     if broken.size:
-        raise InputError(f"The vector of {name_rows(broken, names)} has NaN or infinity.")
+        raise UndefinedError(f"The vector of {name_rows(broken, names)} has NaN or infinity.")
     if nonzero:
         zero = np.flatnonzero(~np.concatenate([b.any(axis=1) for b in blocks]))
         if zero.size:
-            raise InputError(
+            raise UndefinedError(
                 f"The vector of {name_rows(zero, names)} is all zeros, so it has no cosine."
             )
 
@@ -60,7 +60,9 @@ def check_scale(matrix: np.ndarray) -> None:
     """Refuse numbers whose products would overflow or vanish, even in float64."""
     largest = max(float(matrix.max()), -float(matrix.min()))
     if largest and not 1e-100 < largest < 1e100:
-        raise InputError(f"The vectors reach {largest:g}, too extreme to multiply. Rescale them.")
+        raise UndefinedError(
+            f"The vectors reach {largest:g}, too extreme to multiply. Rescale them."
+        )
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:

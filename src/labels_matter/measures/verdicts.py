@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from labels_matter.measures.intervals import MOST_SEEDS
+
 SUPPORTED, CONTRADICTED, NOT_SETTLED = "supported", "contradicted", "not settled"
 NO_VERDICT = "no verdict"
 COLUMNS = [
@@ -13,13 +15,17 @@ COLUMNS = [
 ]
 
 
-class Evidence(NamedTuple):
-    """An estimate with its 95% interval, from `n` `units` of which a verdict needs `least`."""
+class Finding(NamedTuple):
+    """An estimate with its 95% interval, from `n` `units` of which a verdict needs `least`.
+
+    `seeds_needed` would settle it, and is infinite where more seeds alone would not.
+    """
 
     estimate: float
     low: float
     high: float
     seeds: int
+    seeds_needed: float
     n: int
     least: int
     units: str
@@ -34,19 +40,29 @@ def decide(
     return CONTRADICTED if np.any((high < least) | (most < low)) else NOT_SETTLED
 
 
-def verdict_row(evidence: Evidence, note: str = "", **columns: str) -> dict[str, Any]:
-    """For a claim that something is above zero. `columns` are the table's other text columns."""
-    estimate, low, high, seeds, n, least, units = evidence
-    notes = [note]
-    if n < least:
-        verdict = NO_VERDICT
-        notes.append(f"A verdict needs at least {least:,} {units}.")
-    elif math.isnan(low):
-        verdict = NO_VERDICT
-        notes.append("These data give no interval.")
-    else:
-        verdict = decide(low, high)
-    if seeds == 1:
-        notes.append("With one seed, variation between trainings is not covered.")
-    numbers = {"estimate": estimate, "low": low, "high": high, "n": n}
-    return {**columns, **numbers, "verdict": verdict, "note": " ".join(notes).strip()}
+def verdict_row(finding: Finding, note: str = "", **columns: str) -> dict[str, Any]:
+    """For a claim that something about trained models is above zero.
+
+    `columns` are the table's other text columns.
+    """
+    verdict, reason = _verdict(finding)
+    numbers = {key: getattr(finding, key) for key in ("estimate", "low", "high", "n")}
+    return {**columns, **numbers, "verdict": verdict, "note": f"{note} {reason}".strip()}
+
+
+def _verdict(finding: Finding) -> tuple[str, str]:
+    if finding.n < finding.least:
+        return NO_VERDICT, f"A verdict needs at least {finding.least:,} {finding.units}."
+    if math.isnan(finding.low):
+        return NO_VERDICT, "These data give no interval."
+    if finding.seeds < 2:
+        return NO_VERDICT, "A verdict needs two or more seeds, since trainings vary."
+    verdict = decide(finding.low, finding.high)
+    if verdict != NOT_SETTLED:
+        return verdict, ""
+    if math.isinf(finding.seeds_needed):
+        return verdict, f"It needs more data: {MOST_SEEDS} seeds would not settle it."
+    return (
+        verdict,
+        f"If this estimate holds, about {finding.seeds_needed:.0f} seeds would settle it.",
+    )

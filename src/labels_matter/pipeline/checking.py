@@ -9,15 +9,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+
+from labels_matter.analysis.photographs import choose_photographs, count_scored
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.judgments import Judgments, load_judgments
 from labels_matter.behaviour.prepare import import_judgments
 from labels_matter.data.assets import Asset, Finder
 from labels_matter.data.build_store import build_store
+from labels_matter.data.features import read_features
 from labels_matter.data.matrices import prepare_dissimilarities, read_dissimilarities
 from labels_matter.data.sources.read import list_entries
 from labels_matter.data.sources.source import Source
 from labels_matter.data.spose import spose_vectors
+from labels_matter.data.store import open_store
+from labels_matter.data.things_names import FROM_IMAGENET, has_letter
 from labels_matter.data.word_vectors import label_vectors
 from labels_matter.errors import InputError
 from labels_matter.exemplars import find_exemplars
@@ -43,6 +49,8 @@ class Findings:
     plan: Plan | None = None
     images: dict[str, dict[str, int]] = field(default_factory=dict)
     judgments: dict[str, Judgments] = field(default_factory=dict)
+    # How many of the benchmark's triplets each representation scores, if the pictures are here.
+    scored: dict[str, int] = field(default_factory=dict)
 
 
 class _OwnProblems(Problems):
@@ -71,6 +79,7 @@ def check_study(settings: Mapping[str, Any]) -> Findings:
             stores = _decode_pictures(plan, scratch, problems, findings)
             _read_matrices(plan, stores, scratch, problems)
             _read_judgments(plan, scratch, problems, findings)
+            _count_benchmark(plan, stores, problems, findings)
             _deal_triplets(plan, problems)
             _read_meanings(plan, scratch, problems)
             _check_terms(plan, problems)
@@ -156,6 +165,27 @@ def _read_judgments(plan: Plan, scratch: Path, problems: Problems, findings: Fin
                 path = sources.judgments(settings).path
                 import_judgments(settings, path, taxonomy, sources.concepts(settings), output)
                 findings.judgments[name] = load_judgments(output)
+
+
+def _count_benchmark(
+    plan: Plan, stores: Mapping[str, Path], problems: Problems, findings: Findings
+) -> None:
+    benchmark = plan.study.things_benchmark
+    if not (benchmark and (judgments := findings.judgments.get(benchmark.judgments.name))):
+        return
+    with problems.under("things_benchmark"):
+        if THINGS in stores:
+            store = open_store(stores[THINGS])
+            barred = plan.study.images.trains_on_imagenet
+            fresh = np.array([not (barred and has_letter(i, FROM_IMAGENET)) for i in store.image])
+            pictures = store.image, store.category, fresh
+        elif not plan.trains:
+            file = read_features(plan.layout.features(plan.picture_runs[0], THINGS), vectors=False)
+            pictures = file.image, file.basic, file.fresh
+        else:
+            return
+        chosen = choose_photographs(*pictures, judgments.items)
+        findings.scored = count_scored(benchmark.judgments.name, judgments, chosen)
 
 
 def _deal_triplets(plan: Plan, problems: Problems) -> None:

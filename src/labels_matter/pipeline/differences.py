@@ -13,6 +13,7 @@ _SOURCES = {
     "imagenet_classes": "a later release of ImageNet",
     "tiny_imagenet": "Tiny ImageNet",
     "things": "THINGS",
+    "things_cc0": "THINGSplus' public-domain photographs",
     "folder": "a folder of pictures",
     "toy": "drawn shapes",
     "images_92": "the 92-image set",
@@ -50,7 +51,7 @@ def differences(study: Study, taxonomy: Taxonomy, papers: Taxonomy) -> list[tupl
             ("VGG16", "the first pooling layer", f"that layer, averaged to {grid} × {grid}")
         )
     usual = dict(Simulation())
-    if changed := [key for key, value in study.simulation if value != usual[key]]:
+    if changed := [key for key, value in study.simulation or () if value != usual[key]]:
         rows.append(("Lupyan's simulation", "Lupyan (2005)", f"other {', '.join(changed)}"))
     return [row for row in rows if row[1] != row[2]]
 

@@ -32,6 +32,9 @@ class Layout:
     def judgments(self, name: str) -> Path:
         return self.prepared(f"judgments/{name}.h5")
 
+    def held_out(self, judgments: str) -> Path:
+        return self.work(f"held_out/{judgments}.npy")
+
     def dissimilarities(self, target: str) -> Path:
         return self.prepared(f"dissimilarities/{target}.h5")
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from tabulate import SEPARATING_LINE, tabulate
 
+from labels_matter.analysis.representations import CONCEPT_PROTOTYPES, REFERENCE_IMAGES
+from labels_matter.behaviour.judgments import Judgments
 from labels_matter.pipeline.checking import PARTS, Findings
 from labels_matter.pipeline.plan import Plan
 from labels_matter.study.base import Location
@@ -21,8 +23,7 @@ def outline(findings: Findings) -> Iterator[str]:
     if findings.images:
         yield _images(plan, findings)
     for name, judgments in findings.judgments.items():
-        dropped = (f"\n  left out: {n:,} {why}" for why, n in judgments.exclusions.items() if n)
-        yield f"Judgments {name}: {len(judgments.choice):,} {judgments.source}{''.join(dropped)}"
+        yield "\n  ".join(_judgments(plan, findings, name, judgments))
     if downloads := list(_downloads(plan)):
         yield "To download, and so not checked:\n  " + "\n  ".join(downloads)
     else:
@@ -31,6 +32,25 @@ def outline(findings: Findings) -> Iterator[str]:
         yield f"Checked as last downloaded; a run fetches these again: {', '.join(copies)}"
     stages, seeds = sum(bool(one.targets) for one in plan.stages.values()), len(plan.study.seeds)
     yield f"Trainings: {stages * seeds} ({stages} for each seed)"
+
+
+def _judgments(plan: Plan, findings: Findings, name: str, judgments: Judgments) -> Iterator[str]:
+    read, left_out, notes = len(judgments.choice), dict(judgments.exclusions), []
+    count = f"{read:,} {judgments.source}"
+    if plan.repeats and name == plan.repeats.name:
+        count += ", for the noise ceiling"
+    elif name not in plan.judgments and not findings.scored:
+        count = f"at most {count}. Those whose three concepts have a photograph will be scored."
+    elif name not in plan.judgments:
+        scored = findings.scored[CONCEPT_PROTOTYPES]
+        count = f"{scored:,} {judgments.source} will be scored"
+        left_out["a concept has no photograph"] = read - scored
+        notes.append(f"with reference images: {findings.scored[REFERENCE_IMAGES]:,}")
+        if plan.trains:
+            notes.append("A photograph that proves to copy a training picture can lower these.")
+    yield f"Judgments {name}: {count}"
+    yield from (f"left out: {n:,} {why}" for why, n in left_out.items() if n)
+    yield from notes
 
 
 def _images(plan: Plan, findings: Findings) -> str:

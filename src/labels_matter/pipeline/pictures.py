@@ -60,7 +60,10 @@ def plan_pictures(
             add_part("test", plan_source(images.test, taxonomy, finder), layout.table("leakage"))
     if study.things_benchmark:
         with problems.under("things_benchmark.images"):
-            source = plan_source(study.things_benchmark.images, None, finder)
+            settings = study.things_benchmark.images
+            # Whatever holds these photographs, they are laid out as THINGS' are.
+            as_things = {"kind": "things"} if settings.kind == "folder" else {}
+            source = plan_source(settings.model_copy(update=as_things), None, finder)
             add_whole(THINGS, source, layout.table("leakage_things"))
     for one in study.rsa:
         with problems.under(f"rsa.{one.name}.images"):

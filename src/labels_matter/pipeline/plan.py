@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from labels_matter.analysis.inputs import Benchmark, Categories
 from labels_matter.data.assets import Asset, Finder
 from labels_matter.errors import InputError
 from labels_matter.pipeline.borrowing import check_borrowed, usable_with_borrowed
@@ -16,7 +17,8 @@ from labels_matter.pipeline.sources import LabelVectors, Sources
 from labels_matter.pipeline.stages import built_on, no_level, plan_stages
 from labels_matter.read_taxonomy import read_taxonomy
 from labels_matter.runs import NO_SEED, Run
-from labels_matter.study.addresses import TOY
+from labels_matter.study.addresses import THINGS_REPEATS, TOY
+from labels_matter.study.base import Location
 from labels_matter.study.conditions import Target
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.study.study import Study
@@ -60,17 +62,14 @@ class Plan:
         # Those with a vector for each picture, and not only for each category.
         self.picture_runs = self.runs_of((*study.conditions, *study.pretrained))
         self.category_runs = [run for run in self.runs if run not in self.picture_runs]
-        self.benchmark_runs = self.picture_runs + (
-            [SPOSE] if SPOSE in self.runs and study.spose != TOY else []
-        )
+        self.concept_runs = self._concept_runs()
         self.bridged = BRIDGE if set(BRIDGE) <= set(study.conditions) else ()
         self.judgments = {one.name: one for one in study.judgments}
+        self.repeats = self._repeats()
+        benchmark = study.things_benchmark and study.things_benchmark.judgments
         self.judgment_files = {
             one.name: one
-            for one in (
-                *study.judgments,
-                study.things_benchmark and study.things_benchmark.judgments,
-            )
+            for one in (*study.judgments, benchmark, self.repeats)
             if isinstance(one, JudgmentsFile)
         }
         self.simulated = {
@@ -109,7 +108,7 @@ class Plan:
         ]
         files.append(self.features("categories", self.category_runs))
         if self.study.things_benchmark:
-            files.append(self.features(THINGS, self.benchmark_runs))
+            files.append(self.features(THINGS, self.picture_runs + self.concept_runs))
         return [path for by_run in files for path in by_run.values()]
 
     def borrowed_for(self, wildcards: Any) -> list[str]:
@@ -163,6 +162,10 @@ class Plan:
             files.append(layout.table("images"))
         return list(dict.fromkeys(files))
 
+    @property
+    def concepts(self) -> Asset:
+        return self.sources.find(self.study.things_concepts)
+
     def rsa_assets(self, target: str) -> list[Asset]:
         return [self.sources.find(file) for file in self.rsa_targets[target][1].files]
 
@@ -188,6 +191,57 @@ class Plan:
         """Every file that the study reads or downloads."""
         pictures = (asset for one in self.pictures.values() for asset in one.source.assets)
         return list(dict.fromkeys([*pictures, *self.sources.found.values()]))
+
+    @property
+    def categories(self) -> Categories:
+        """What the judgments of the study's own categories are scored from."""
+        layout = self.layout
+        return Categories(
+            {name: layout.judgments(name) for name in self.judgments},
+            {run: layout.prototypes(run) for run in self.runs},
+            self.taxonomy,
+            self.group_level,
+            {name: layout.held_out(name) for name in self.judgments if self.study.fit_spose},
+        )
+
+    @property
+    def benchmark(self) -> Benchmark | None:
+        if not self.study.things_benchmark:
+            return None
+        name = self.study.things_benchmark.judgments.name
+        return Benchmark(
+            name,
+            self.layout.judgments(name),
+            self.taxonomy.ids["things_id"],
+            self.features(THINGS),
+            self.features(THINGS, self.concept_runs),
+            self.layout.judgments(self.repeats.name) if self.repeats else None,
+            self.study.things_benchmark.collection
+            if self.trains
+            else "the pictures that were sent",
+        )
+
+    def _concept_runs(self) -> list[Run]:
+        """The references that have a vector for each THINGS concept."""
+        tables = {SPOSE: self.study.spose, WORD_VECTORS: self.study.word_vectors}
+        return [
+            run
+            for run in self.category_runs
+            if (tables[run] != TOY if self.trains else self.layout.features(run, THINGS).exists())
+        ]
+
+    def _repeats(self) -> JudgmentsFile | None:
+        """The often judged triplets that show the benchmark's noise ceiling."""
+        if not (benchmark := self.study.things_benchmark):
+            return None
+        name, source = benchmark.judgments.name, benchmark.judgments.source
+        usual = (file for file in THINGS_REPEATS if (self.study.data_dir / file).is_file())
+        file = benchmark.repeats or (next(usual, None) if source == "human" else None)
+        if file is None:
+            return None
+        # No name that a study gives has a full stop.
+        repeats = JudgmentsFile(file=Location(file), source=source)
+        return repeats.model_copy(update={"name": f"{name}.repeats"})
 
     def _group_level(self, problems: Problems) -> str | None:
         higher = [level for level in self.taxonomy.levels if level != BASIC]

@@ -37,13 +37,14 @@ def report_study(
     tables: Mapping[str, Path],
     figures: Path,
     simulation_tables: Sequence[Path],
-    simulation_figures: Path,
     tests: Mapping[Run, Path],
     test_images: Selection | None,
     assets: Sequence[Asset],
     from_spose: Sequence[str],
     output: Path,
+    simulation_figures: Sequence[Path] = (),
 ) -> None:
+    drawn = [file for folder in simulation_figures for file in sorted(folder.glob("*.png"))]
     versions = {"labels-matter": VERSION, "Python": platform.python_version()}
     for name in _LIBRARIES:
         with suppress(PackageNotFoundError):  # a conda environment has no Snakemake
@@ -52,7 +53,7 @@ def report_study(
         study=study.name,
         tables=tables,
         figures=figures,
-        simulation=[*simulation_tables, *sorted(simulation_figures.glob("*.png"))],
+        simulation=[*simulation_tables, *drawn],
         test_images=test_images,
         taxonomy=taxonomy,
         conditions=study.conditions,

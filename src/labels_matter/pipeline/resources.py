@@ -72,7 +72,11 @@ class Sizes:
         self.pretrained = needs(2 * _TORCH_MB, core_minutes=most / 100)
         # Features can be twice as wide as the encoder's, and are held in a few copies.
         self.one_run = needs(8 * most * _VECTOR_MB, train**2 / 5e8)
-        self.all_runs = needs(8 * most * _VECTOR_MB + 40 * len(plan.runs), len(plan.runs) / 4)
+        all_runs_mb = 8 * most * _VECTOR_MB + 40 * len(plan.runs)
+        self.all_runs = needs(all_runs_mb, len(plan.runs) / 4)
+        self.readouts = needs(
+            all_runs_mb, len(plan.runs) * (5 if "learned" in study.readouts else 1)
+        )
 
 
 def _model_mb(asset: Asset) -> float:

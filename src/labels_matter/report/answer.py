@@ -1,15 +1,18 @@
 """What the page opens with: plain sentences, cautions, and the contrasts behind them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from labels_matter.analysis.representations import NOISE_CEILING
+from labels_matter.measures.intervals import ALPHA
 from labels_matter.report import words
 from labels_matter.report.headline import Measure, headline_measures
+from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Cell, Column, Probability, Row, Section, Table, number, shown
 
-_ALPHA = 0.05
 _MOST_NAMED, _MOST_PAIRS = 3, 15
 _TALLY = {
     "supported": "supports {}",
@@ -19,70 +22,111 @@ _TALLY = {
 }
 
 
-def ranked(results: Results, measure: Measure) -> pd.DataFrame:
-    """The conditions' rows of the summary, highest first."""
-    rows = results.summary(**measure.keys)
-    rows = rows[rows.model.isin(results.conditions)].dropna(subset="estimate")
-    return rows.sort_values("estimate", ascending=False, kind="stable")
+class Answer(NamedTuple):
+    """`groups` says which conditions cannot be told apart, if that is not all of them or none."""
+
+    measure: Measure
+    text: str
+    groups: str
 
 
-def _contrasts(results: Results, measure: Measure) -> pd.DataFrame:
-    """Each pair of conditions once, the higher first, in the order of their ranks."""
-    if results["contrasts"].empty:
-        return pd.DataFrame(columns=["model", "other", "p_adjusted"])
-    pairs = where(results["contrasts"], **measure.keys)
-    turned = pairs.assign(
-        model=pairs.other,
-        other=pairs.model,
-        estimate=-pairs.estimate,
-        low=-pairs.high,
-        high=-pairs.low,
-    )
-    rank = {model: place for place, model in enumerate(ranked(results, measure).model)}
-    both = pd.concat([pairs, turned], ignore_index=True)
-    both = both[both.model.map(rank) < both.other.map(rank)]
-    return both.sort_values(["model", "other"], key=lambda models: models.map(rank))
+def answers(results: Results) -> Iterator[Answer]:
+    """One for each measure on which the conditions compete."""
+    for measure in headline_measures(results):
+        ranking = Ranking(results, measure.keys)
+        if measure.ranks and ranking.models:
+            sentences = [_lead(results, ranking), *_planned(results, ranking)]
+            if measure.keys["table"] == "triplets":
+                sentences.append(_yardsticks(results, measure, ranking))
+                sentences += _readouts(results, measure, ranking)
+            yield Answer(measure, " ".join(sentences), _groups(results, ranking))
 
 
-def _finding(results: Results, measure: Measure, rows: pd.DataFrame) -> str:
-    first, last = rows.iloc[0], rows.iloc[-1]
-    name, score = results.title(first.model), shown(Cell(first.estimate, first.low, first.high))
-    if len(rows) == 1:
-        return f"{name} scores {score}."
-    pairs = where(_contrasts(results, measure), model=first.model)
-    behind = set(pairs.other[pairs.p_adjusted < _ALPHA])
-    level = [results.title(model) for model in rows.model[1:] if model not in behind]
-    if not behind:
-        span = f"from {number(last.estimate)} to {number(first.estimate)}"
-        return f"No condition is clearly ahead. They run {span}."
-    lead = f"{name} is highest, at {score}"
+def _named(results: Results, models: list[str]) -> str:
+    if len(models) > _MOST_NAMED:
+        return f"{len(models)} other conditions"
+    return words.listed(map(results.title, models))
+
+
+def _cell(row: Any) -> Cell:
+    return Cell(row.estimate, row.low, row.high)
+
+
+def _lead(results: Results, ranking: Ranking) -> str:
+    (leader, *others), first = ranking.models, ranking.rows.iloc[0]
+    if not others:
+        return f"{results.title(leader)} scores {shown(_cell(first))}."
+    lead = f"{results.title(leader)} is highest, at {shown(_cell(first))}"
+    if first.seeds < 2:
+        return f"{lead}. One seed cannot show whether that would hold in another training."
+    behind = ranking.behind(leader)
+    level = [model for model in others if model not in behind]
     if not level:
         return f"{lead}, and clearly ahead of every other condition."
-    if len(level) > _MOST_NAMED:
-        level = [f"{len(level)} of the other {len(rows) - 1} conditions"]
-    return f"{lead}, but cannot be told apart from {words.listed(level)}."
+    if not behind:
+        return f"{lead}, but cannot be told apart from any other condition."
+    return (
+        f"{lead}. It is clearly ahead of {_named(results, behind)}, but cannot be told apart from "
+        f"{_named(results, level)}."
+    )
 
 
-def findings(results: Results) -> list[tuple[str, str]]:
-    """A heading and a finding for each measure on which the conditions compete."""
-    found = []
-    for measure in headline_measures(results):
-        rows = ranked(results, measure)
-        if measure.ranks and len(rows):
-            text = _finding(results, measure, rows)
-            if measure.keys["table"] == "triplets":
-                text += f" Chance is 1/3, and n = {rows.n.max():,.0f}."
-            found.append((measure.heading, text))
-    return found
+def _groups(results: Results, ranking: Ranking) -> str:
+    if not 0 < len(ranking.clear) < len(ranking.pairs):
+        return ""
+    listed = (
+        f"({letter}) {', '.join(map(results.title, group))}"
+        for letter, group in ranking.groups.items()
+    )
+    return f"Conditions that share no group differ clearly: {'; '.join(listed)}."
+
+
+def _planned(results: Results, ranking: Ranking) -> Iterator[str]:
+    for pair in ranking.family("planned").itertuples():
+        outcome = "a clear difference" if pair.p_adjusted < ALPHA else "not settled"
+        yield f"Planned contrast, {_pair(results, pair)}: {shown(_cell(pair))}, {outcome}."
+
+
+def _pair(results: Results, pair: Any) -> str:
+    return f"{results.title(pair.model)} − {results.title(pair.other)}"
+
+
+def _yardsticks(results: Results, measure: Measure, ranking: Ranking) -> str:
+    ceiling = where(measure.bounds(results), model=NOISE_CEILING).estimate
+    known = f", the noise ceiling {number(ceiling.item())}" if len(ceiling) else ""
+    return f"Chance is 1/3{known}, and n = {ranking.rows.n.max():,.0f}."
+
+
+def _readouts(results: Results, measure: Measure, plain: Ranking) -> Iterator[str]:
+    """A ranking depends on the readout if the leader changes, or a clear order turns round."""
+    leader, depends, sentences = plain.models[0], False, []
+    for name, called in words.READOUTS.items():
+        other = Ranking(results, measure.under(name))
+        if len(other.models) < 2:
+            continue
+        turned = [(b, a) for a, b in plain.clear if other.is_above(b, a)]
+        turned += [(a, b) for a, b in other.clear if plain.is_above(b, a)]
+        same = other.models[0] == leader
+        text = f"With {called}, {results.title(other.models[0])} is {'still ' * same}highest"
+        lost = [
+            m for m in plain.behind(leader) if m in other.models and m not in other.behind(leader)
+        ]
+        if lost:
+            subject = "but" if same else f"and {results.title(leader)} is"
+            text += f", {subject} not clearly ahead of {_named(results, lost)}"
+        if turned:
+            text += "; {} passes {}".format(*map(results.title, turned[0]))
+        depends |= bool(turned) or not same
+        sentences.append(f"{text}.")
+    if depends:
+        yield "The ranking depends on the readout."
+    yield from sentences
 
 
 def tally(verdicts: pd.DataFrame) -> str:
     counts = verdicts.verdict.value_counts()
     parts = [phrase.format(counts[name]) for name, phrase in _TALLY.items() if name in counts]
-    sentence = f"Of {words.counted(len(verdicts), 'claim')}, this run {words.listed(parts)}."
-    if simulated := (verdicts.basis == "simulated observers").sum():
-        sentence += f" Simulated observers, not people, are behind {simulated} of them."
-    return sentence
+    return f"Of {words.counted(len(verdicts), 'claim')}, this run {words.listed(parts)}."
 
 
 def cautions(results: Results) -> Iterator[str]:
@@ -96,43 +140,43 @@ def cautions(results: Results) -> Iterator[str]:
         )
     if results.seeds == 1:
         yield (
-            "With one seed, the intervals and verdicts do not cover variation "
-            "between trainings. Another seed could order the conditions differently."
+            "With one seed, the intervals do not cover variation between trainings, so there are "
+            "no verdicts about the conditions. Train five seeds to compare them."
         )
     history = results["history"]
     if len(history):
         runs = history.groupby(["model", "seed"]).capped.agg(lambda flags: (flags == "true").any())
         if runs.any():
-            seeds = runs[runs].reset_index().groupby("model").seed.agg(list)
-            named = "; ".join(
-                f"{results.title(model)} (seed {', '.join(map(str, seeds[model]))})"
-                for model in results.models(seeds.index)
-            )
             yield (
                 f"{runs.sum()} of {words.counted(len(runs), 'run')} hit the epoch cap, and may "
-                f"not have finished learning: {named}."
+                f"not have finished learning: {results.named_runs(runs[runs].reset_index())}."
             )
 
 
 def contrast_table(results: Results) -> Table:
-    sections, cut = [], False
+    def rows(pairs: pd.DataFrame, suffix: str = "") -> Iterable[Row]:
+        for pair in pairs.itertuples():
+            tested = {} if pd.isna(pair.p_adjusted) else {"p": Probability(pair.p_adjusted)}
+            yield Row(_pair(results, pair) + suffix, {"difference": _cell(pair), **tested})
+
+    sections = []
     for measure in headline_measures(results):
-        pairs = _contrasts(results, measure) if measure.ranks else pd.DataFrame()
-        if len(pairs) > _MOST_PAIRS:
-            pairs, cut = where(pairs, model=pairs.model.iloc[0]), True
-        rows = [
-            Row(
-                f"{results.title(pair.model)} − {results.title(pair.other)}",
-                {
-                    "difference": Cell(pair.estimate, pair.low, pair.high),
-                    "p": Probability(pair.p_adjusted),
-                },
-            )
-            for pair in pairs.itertuples()
-        ]
-        sections.append(Section(measure.heading, rows))
-    note = "Paired differences. The 95% intervals and p are corrected for all pairs of conditions."
-    if cut:
-        note += " Only the highest condition's are shown; contrasts.csv has every pair."
+        ranking = Ranking(results, measure.keys)
+        if measure.ranks and ranking.models:
+            pairs, leader = ranking.pairs, ranking.models[0]
+            references = where(ranking.family("references"), model=leader)
+            found = [
+                *rows(ranking.family("planned"), " (planned)"),
+                *rows(pairs if len(pairs) <= _MOST_PAIRS else where(pairs, model=leader)),
+                *rows(references[references.other != measure.generator]),
+            ]
+            sections.append(Section(measure.heading, found))
+    note = (
+        "Paired differences. The 95% intervals and p are corrected within each family: by Tukey's "
+        "test for all pairs of conditions, and by Bonferroni's for the references and for planned "
+        "contrasts. contrasts.csv has every pair."
+    )
+    if results.seeds == 1:
+        note += f" {words.intervals(1)}"
     columns = [Column("difference", "Difference"), Column("p", "Corrected p")]
-    return Table("contrasts", "Contrasts", note, columns, sections, stub="Conditions")
+    return Table("contrasts", "Contrasts", note, columns, sections, stub="Models")

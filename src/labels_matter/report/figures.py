@@ -16,6 +16,7 @@ from itertools import chain
 from pathlib import Path
 
 from labels_matter.report import matrix_figures, model_figures, score_figures
+from labels_matter.report.answer_figure import answer
 from labels_matter.report.bridge_figure import bridge
 from labels_matter.report.plates import write_plates
 from labels_matter.report.results import Results
@@ -40,6 +41,7 @@ def draw_figures(
     results = Results(tables, conditions, references, titles, from_spose)
     order = matrix_figures.taxonomy_order(taxonomy, group_level)
     drawn = chain(
+        answer(results),
         score_figures.triplets(results),
         score_figures.rsa(results),
         matrix_figures.similarity(results, order),

@@ -3,11 +3,24 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import pandas as pd
+
+from labels_matter.analysis.representations import (
+    BAYES_BOUND,
+    CEILING_LOWER,
+    CEILING_UPPER,
+    CONCEPT_PROTOTYPES,
+    NOISE_CEILING,
+    NULL_BOUND,
+    OF_BOUNDS,
+    PLAIN,
+    TRAINING_PROTOTYPES,
+)
 from labels_matter.report import words
 from labels_matter.report.results import Results
 from labels_matter.report.table import Cell, Column, Count, Row, Section, Table, cells
 
-_BOUNDS = ["noise_ceiling", "null_bound", "ceiling_lower"]
+_BOUNDS = [NOISE_CEILING, CEILING_UPPER, BAYES_BOUND, CEILING_LOWER, NULL_BOUND]
 
 
 class Measure(NamedTuple):
@@ -18,34 +31,52 @@ class Measure(NamedTuple):
     keys: Mapping[str, str]
     generator: str | None = None
     ranks: bool = True
+    of_people: bool = False
+
+    def under(self, readout: str) -> dict[str, str]:
+        return {**self.keys, "table": "readouts", "readout": readout}
+
+    def by_readout(self, results: Results) -> pd.DataFrame:
+        """Its rows of the summary under every readout."""
+        others = results.summary(**{**self.keys, "table": "readouts"})
+        return pd.concat([results.summary(**self.keys).assign(readout=PLAIN), others])
+
+    def bounds(self, results: Results) -> pd.DataFrame:
+        """Its bounds' rows of the summary. A known ceiling takes the place of those around it."""
+        of_bounds = {"representation": OF_BOUNDS} if "representation" in self.keys else {}
+        rows = results.summary(**{**self.keys, **of_bounds})
+        known = (rows.model == NOISE_CEILING).any()
+        return rows[rows.model.isin([NOISE_CEILING, NULL_BOUND] if known else _BOUNDS)]
+
+
+def _of_judgments(judgments: words.JudgmentSet, rows: pd.DataFrame) -> Measure:
+    if not (rows.representation == CONCEPT_PROTOTYPES).any():
+        items, representation, split = "Trained categories", TRAINING_PROTOTYPES, "sample_mean"
+    elif (rows.split == "unseen").any():
+        items, representation, split = "New concepts", CONCEPT_PROTOTYPES, "unseen"
+    else:
+        items, representation, split = "THINGS concepts", CONCEPT_PROTOTYPES, "all"
+    keys = {"judgments": judgments.name, "representation": representation, "split": split}
+    return Measure(
+        f"triplets_{judgments.name}_{judgments.source}",
+        f"{items}, judged by {judgments}",
+        {"table": "triplets", **keys, "metric": "accuracy"},
+        judgments.generator,
+        of_people=not judgments.simulated,
+    )
 
 
 def headline_measures(results: Results) -> list[Measure]:
-    """Agreement with judgments first, as that is the question."""
-    measures = [
-        Measure(
-            f"triplets_{judgments.name}_{judgments.source}",
-            f"{'THINGS benchmark' if benchmark else 'Odd one out'}, {judgments}",
-            {
-                "table": "triplets",
-                "judgments": judgments.name,
-                "representation": words.BENCHMARK if benchmark else words.MAIN_REPRESENTATION,
-                "split": "all" if benchmark else "sample_mean",
-                "metric": "accuracy",
-            },
-            judgments.generator,
-        )
-        for benchmark in (False, True)
-        for judgments, _ in results.judgment_sets(benchmark)
-    ]
+    """Agreement with people first, as that is the question."""
+    sets = [*results.judgment_sets(benchmark=False), *results.judgment_sets(benchmark=True)]
+    measures = [_of_judgments(*one) for one in sets]
     measures += [
         Measure(
-            f"rsa_{target}",
-            f"RSA with {words.target(target)}",
-            {"table": "rsa", "target": target},
+            f"rsa_{name}", f"RSA with {title}", {"table": "rsa", "target": name}, of_people=human
         )
-        for target in results.summary("rsa").target.unique()
+        for name, (title, human) in results.targets.items()
     ]
+    measures.sort(key=lambda measure: not measure.of_people)
     measures += [
         Measure(
             "clustering_ratio",
@@ -66,10 +97,8 @@ def headline_table(results: Results) -> Table:
     measures = headline_measures(results)
     found: dict[str, dict[str, Cell]] = {}
     for measure in measures:
-        keys = dict(measure.keys)
-        representations = [keys.pop("representation", ""), words.OF_BOUNDS]
-        rows = results.summary(**keys)
-        for model, cell in cells(rows[rows.representation.isin(representations)], "model").items():
+        rows = pd.concat([results.summary(**measure.keys), measure.bounds(results)])
+        for model, cell in cells(rows.drop_duplicates("model"), "model").items():
             if model != measure.generator:
                 found.setdefault(model, {})[measure.key] = cell
     groups = {"": results.conditions, "References": results.references, "Bounds": _BOUNDS}
@@ -81,9 +110,16 @@ def headline_table(results: Results) -> Table:
     sections.append(Section("Sample size", [Row("Judgments or images", sizes)]))
     notes = [words.intervals(results.seeds)]
     if results.judgment_sets(benchmark=False):
-        notes.append("Odd one out is the share of choices predicted, from training prototypes.")
-    if "noise_ceiling" in found:
-        notes.append("The noise ceiling is of the triplets that were judged more than once.")
+        notes.append(
+            "For trained categories, a score is the share of odd-one-out choices that training "
+            "prototypes predict."
+        )
+    if results.judgment_sets(benchmark=True):
+        notes.append(
+            "For new concepts it is that of THINGS' triplets with no trained category, from each "
+            "concept's mean photograph."
+        )
+        notes += [words.SPOSE_WAS_FITTED] * ("spose" in results.references)
     if len(results.summary("clustering")):
         notes.append("The clustering ratio is of distance between categories to that within them.")
     if any(measure.generator in results.references for measure in measures):

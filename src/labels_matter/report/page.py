@@ -4,8 +4,8 @@
 
     study        the study's name
     tables       a table's name to its CSV. It needs `summary`, and reads `classification`,
-                 `contrasts`, `verdicts`, `history`, `disagreements`, `exclusions` and `leakage` if
-                 given.
+                 `contrasts`, `verdicts`, `history`, `disagreements`, `exclusions`, `photographs`,
+                 `undefined`, `leakage` and `leakage_things` if given.
     figures      the folder that `figures.draw_figures` filled
     simulation   the simulation's tables and PNG figures, under their usual file names; empty if it
                  was not run
@@ -23,23 +23,30 @@ from typing import Any, NamedTuple
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from labels_matter.data.leaks import BY_NAME
 from labels_matter.data.selection import Selection
 from labels_matter.files import write_text
-from labels_matter.report import answer, simulation_page, words
+from labels_matter.report import answer, answer_figure, simulation_page, words
 from labels_matter.report.headline import headline_measures, headline_table
 from labels_matter.report.links import links
 from labels_matter.report.paper_tables import paper_tables
+from labels_matter.report.photographs import photographs_note
 from labels_matter.report.pictures import category_pictures, figure_picture
 from labels_matter.report.plates import read_plates
+from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Cell, Shown, shown
+from labels_matter.report.unmeasured import unmeasured
 from labels_matter.taxonomy import Taxonomy
 
 _MOST_DISAGREEMENTS, _MOST_LEAKS = 6, 200
+# By paper and basis, in the order in which they are shown.
 _CLAIMS = {
-    ("Ahn et al.", False): "Ahn, Zelinsky and Lupyan",
-    ("Lupyan 2005", False): "Lupyan (2005), carried to this study's images",
-    ("Lupyan 2005", True): "Lupyan (2005), in the simulation",
+    ("Ahn et al.", "human"): "Ahn, Zelinsky and Lupyan, tested on people",
+    ("Ahn et al.", "images"): "Ahn, Zelinsky and Lupyan about clustering",
+    ("Ahn et al.", "simulated observers"): "Ahn, Zelinsky and Lupyan, on simulated observers",
+    ("Lupyan 2005", "images"): "Lupyan (2005), carried to this study's images",
+    ("Lupyan 2005", "simulation"): "Lupyan (2005), in the simulation",
 }
 
 
@@ -78,6 +85,7 @@ def write_report(
     disagreements = list(_disagreements(results))
     items = {item for d in disagreements for item in d.rows[["first", "second", "third"]].stack()}
     pictures = category_pictures(test_images, taxonomy, items) if test_images and items else {}
+    drawn = {p.name: (p, figure_picture(figures / f"{p.name}.png")) for p in read_plates(figures)}
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -92,16 +100,20 @@ def write_report(
         taxonomy=taxonomy,
         words=words,
         result_of=_result_of,
-        findings=answer.findings(results),
+        answers=list(answer.answers(results)),
+        unmeasured=unmeasured(results),
+        photographs=photographs_note(results),
         cautions=list(answer.cautions(results)),
         claims=list(_claims(results)),
         headline=headline_table(results),
         contrasts=answer.contrast_table(results),
         tables=paper_tables(results),
-        figures=[(p, figure_picture(figures / f"{p.name}.png")) for p in read_plates(figures)],
+        opening=drawn.pop(answer_figure.NAME, None),
+        figures=list(drawn.values()),
         disagreements=disagreements,
         pictures=pictures,
-        leakage=results["leakage"] if "leakage" in tables else None,
+        leakage={name: results[name] for name in ("leakage", "leakage_things") if name in tables},
+        by_name=BY_NAME,
         most_leaks=_MOST_LEAKS,
         simulation=_simulation(results, simulation) if simulation else None,
         differences=differences,
@@ -114,12 +126,14 @@ def _claims(results: Results) -> Iterator[_Claims]:
     verdicts = results["verdicts"]
     if verdicts.empty:
         return
-    for (paper, simulated), rows in verdicts.groupby(["paper", verdicts.basis == "simulation"]):
+    for (paper, basis), subject in _CLAIMS.items():
+        if (rows := where(verdicts, paper=paper, basis=basis)).empty:
+            continue
         # What is said of every claim is said once, below them.
         notes = [re.split(r"(?<=\.) ", note) for note in rows.note]
         shared = [part for part in notes[0] if all(part in note for note in notes)]
         own = [" ".join(part for part in note if part not in shared) for note in notes]
-        subject, note = _CLAIMS[paper, simulated], " ".join(shared)
+        simulated, note = basis == "simulation", " ".join(shared)
         yield _Claims(subject, simulated, answer.tally(rows), rows.assign(note=own), note)
 
 
@@ -135,9 +149,7 @@ def _disagreements(results: Results) -> Iterator[_Disagreements]:
         return
     for measure in headline_measures(results):
         rows = where(results["disagreements"], judgments=measure.keys.get("judgments", ""))
-        best = [
-            model for model in answer.ranked(results, measure).model if model in set(rows.model)
-        ]
+        best = [model for model in Ranking(results, measure.keys).models if model in {*rows.model}]
         if best:
             rows = where(rows, model=best[0]).astype({"people_share": float})
             judgments = results.judgment_set(rows.judgments.iloc[0], rows.source.iloc[0])

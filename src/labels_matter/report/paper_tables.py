@@ -1,11 +1,12 @@
 """The step that writes the tables in the paper's shape.
 
-`write_paper_tables` takes `tables`, a table's name to its CSV, of which it reads `summary` and
-`classification` (if the study has one). It writes `headline`, plain text for a terminal, and fills
+`write_paper_tables` takes `tables`, a table's name to its CSV, of which it reads `summary`,
+`classification` and `photographs`. It writes `headline`, plain text for a terminal, and fills
 the folder `output` with a .csv, a .md and a .tex for each of these that the study has data for:
 
-    headline, table1_classification, table2_clustering, table2_other_measures,
-    table3_<judgments>_<representation>, benchmark_<judgments>, rsa
+    headline, table1_classification, table2_clustering[_test], table2_other_measures[_test],
+    table3_<judgments>_<representation>, benchmark_<judgments>[_reference_images],
+    readouts_<judgments>, rsa
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,10 +14,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from labels_matter.analysis.representations import (
+    BAYES_BOUND,
+    CONCEPT_PROTOTYPES,
+    OF_BOUNDS,
+    REFERENCE_IMAGES,
+    TRAINING_PROTOTYPES,
+)
 from labels_matter.files import write_text
 from labels_matter.report import words
-from labels_matter.report.headline import headline_table
+from labels_matter.report.headline import headline_measures, headline_table
 from labels_matter.report.latex import as_latex
+from labels_matter.report.photographs import distinct_representations, photographs_note
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Column, Count, Row, Section, Table, cells
 from labels_matter.report.table_formats import as_frame, as_markdown, as_text
@@ -45,11 +54,13 @@ def write_paper_tables(
 def paper_tables(results: Results) -> list[Table]:
     """Every table that the study has data for, the headline aside."""
     tables = [
-        _classification(results),
-        *_clustering(results),
-        *_triplets(results),
         *_benchmarks(results),
+        *_triplets(results),
+        *_readouts(results),
         *_rsa(results),
+        *_clustering(results, "clustering"),
+        *_clustering(results, "clustering_test"),
+        _classification(results),
     ]
     return [table for table in tables if table.columns]
 
@@ -84,8 +95,15 @@ def _classification(results: Results) -> Table:
     return Table("table1_classification", title, note, columns, [Section("", rows)])
 
 
-def _clustering(results: Results) -> Iterator[Table]:
-    summary = results.summary("clustering")
+def _clustering(results: Results, table: str) -> Iterator[Table]:
+    summary, suffix = results.summary(table), table.removeprefix("clustering")
+    images = "On the training images. "
+    if suffix:
+        images = (
+            f"On the {summary.n.max():,.0f} test images. With fewer images, centres lie further "
+            "apart by chance and clusters look tighter, so compare models within this table and "
+            "not with that of the training images. "
+        )
     sections = [
         Section(f"By {level} category", _rows(results, rows, "metric", results.models(rows.model)))
         for level, rows in summary.groupby("level", sort=False)
@@ -95,20 +113,22 @@ def _clustering(results: Results) -> Iterator[Table]:
         Column("separation_within_groups", "Separation within groups ↑"),
     ]
     note = (
-        "On the training images. Between is the mean cosine distance between category centres, and "
-        "within that from each image to its centre. "
+        f"{images}Between is the mean cosine distance between category centres, and within that "
+        "from each image to its centre. "
     )
     ending = f"Arrows point to tighter clusters. {words.intervals(results.seeds)}"
-    title = "Clustering quality (the paper's Table 2)"
-    yield Table("table2_clustering", title, note + ending, dispersion, sections).only(dispersion)
+    title = "Clustering quality " + ("of test images" if suffix else "(the paper's Table 2)")
+    name = f"table2_clustering{suffix}"
+    yield Table(name, title, note + ending, dispersion, sections).only(dispersion)
     others = [
         Column("silhouette", "Silhouette ↑"),
         Column("silhouette_cosine", "Cosine silhouette ↑"),
         Column("calinski_harabasz", "Calinski-Harabasz ↑", 1),
         Column("davies_bouldin", "Davies-Bouldin ↓", 2),
     ]
-    title, note = "Other measures of clustering (the paper's 7.4)", "On the training images. "
-    yield Table("table2_other_measures", title, note + ending, others, sections).only(others)
+    title = "Other measures of clustering " + ("of test images" if suffix else "(the paper's 7.4)")
+    name = f"table2_other_measures{suffix}"
+    yield Table(name, title, images + ending, others, sections, minor=bool(suffix)).only(others)
 
 
 def _triplet_table(
@@ -120,7 +140,9 @@ def _triplet_table(
     title: str,
     note: str,
 ) -> Table:
-    rows = rows[rows.representation.isin([representation, words.OF_BOUNDS])]
+    # The bounds are of other triplets than those that have reference images.
+    bounds = [] if representation == REFERENCE_IMAGES else [OF_BOUNDS]
+    rows = rows[rows.representation.isin([representation, *bounds])]
     shares = where(rows, metric="ceiling_share")
     shares = shares[shares.split.isin(["sample_mean", "all"])].assign(split="ceiling_share")
     accuracy = where(rows, metric="accuracy")
@@ -135,7 +157,7 @@ def _triplet_table(
     }
     sections = [Section(h, _rows(results, scores, "split", m)) for h, m in groups.items()]
     counts = [_counts("All", where(accuracy, representation=representation), "split")]
-    repeated = _counts("Repeated triplets", where(accuracy, model="noise_ceiling"), "split")
+    repeated = _counts("Repeated triplets", where(accuracy, model=BAYES_BOUND), "split")
     if repeated.cells and repeated.cells != counts[0].cells:
         counts.append(repeated)
     sections.append(Section("Number of judgments", counts))
@@ -143,17 +165,19 @@ def _triplet_table(
     columns.append(Column("ceiling_share", "Share of the ceiling"))
     notes = [note, *(text for b, text in words.BOUND_NOTES.items() if b in set(rows.model))]
     if len(shares):
-        notes.append(
-            "The last column is the share of the way from chance to the noise ceiling, on "
-            "repeated triplets."
-        )
+        notes.append("The last column is the share of the way from chance to the noise ceiling.")
+    sizes = where(accuracy, representation=representation).groupby("model").n.max()
+    notes += [
+        f"{results.title(model)} lack some concepts, and are scored on {n:,.0f} judgments."
+        for model, n in sizes[sizes < sizes.max()].items()
+    ]
     keys = {
         "judgments": judgments.name,
         "source": judgments.source,
         "representation": representation,
     }
     notes.append(words.intervals(results.seeds))
-    minor = representation not in (words.MAIN_REPRESENTATION, words.BENCHMARK)
+    minor = representation not in (TRAINING_PROTOTYPES, *words.OF_CONCEPTS)
     return Table(name, title, " ".join(notes), columns, sections, keys, minor=minor)
 
 
@@ -168,7 +192,7 @@ def _triplets(results: Results) -> Iterator[Table]:
         for representation, called in words.REPRESENTATIONS.items():
             if representation in set(rows.representation):
                 name = f"table3_{judgments.name}_{representation}"
-                title = f"Predicting {judgments}: {called.lower()}"
+                title = f"Predicting {judgments} on the trained categories: {called.lower()}"
                 if representation in words.PAPER_REPRESENTATIONS:
                     title += " (the paper's Table 3)"
                 own = f"A category is {words.MEANINGS[representation]}. {note}"
@@ -176,23 +200,44 @@ def _triplets(results: Results) -> Iterator[Table]:
 
 
 def _benchmarks(results: Results) -> Iterator[Table]:
-    note = "The share of odd-one-out choices predicted, over the concepts that have a photograph."
+    note = f"The share of odd-one-out choices predicted. {photographs_note(results)}"
     for judgments, rows in results.judgment_sets(benchmark=True):
-        name, title = f"benchmark_{judgments.name}", f"The THINGS benchmark: {judgments}"
-        yield _triplet_table(results, judgments, rows, words.BENCHMARK, name, title, note)
+        for representation in distinct_representations(results):
+            suffix = "" if representation == CONCEPT_PROTOTYPES else f"_{representation}"
+            name, called = f"benchmark_{judgments.name}{suffix}", words.OF_CONCEPTS[representation]
+            title = f"The THINGS benchmark, {judgments}: {called.lower()}"
+            yield _triplet_table(results, judgments, rows, representation, name, title, note)
+
+
+def _readouts(results: Results) -> Iterator[Table]:
+    for measure in headline_measures(results):
+        if measure.keys["table"] != "triplets":
+            continue
+        rows = measure.by_readout(results)
+        if rows.readout.nunique() < 2:
+            continue
+        rivals = [model for model in results.references if model != measure.generator]
+        groups = {"": results.conditions, "References": rivals}
+        sections = [Section(h, _rows(results, rows, "readout", m)) for h, m in groups.items()]
+        sections.append(Section("Sample size", [_counts("Judgments", rows, "readout")]))
+        columns = [Column(name, name.capitalize()) for name in rows.readout.unique()]
+        note = f"{words.READOUTS_NOTE} {words.intervals(results.seeds)}"
+        keys = {"judgments": measure.keys["judgments"], "source": rows.source.iloc[0]}
+        name, title = f"readouts_{keys['judgments']}", f"Readouts. {measure.heading}"
+        yield Table(name, title, note, columns, sections, keys)
 
 
 def _rsa(results: Results) -> Iterator[Table]:
     summary = results.summary("rsa")
     if summary.empty:
         return
-    columns = [Column(f"rsa_{t}", f"With {words.target(t)}") for t in summary.target.unique()]
+    columns = [Column(f"rsa_{t}", f"With {title}") for t, (title, _) in results.targets.items()]
     # Prefixed, so that a target called "model" cannot clash with that column of the CSV.
     summary = summary.assign(target="rsa_" + summary.target)
     groups = {"": results.conditions, "References": results.references, "Bounds": words.BOUNDS}
     sections = [Section(h, _rows(results, summary, "target", list(m))) for h, m in groups.items()]
     sections.append(Section("Sample size", [_counts("Images", summary, "target")]))
     correlation = words.CORRELATIONS[summary.metric.iloc[0]]
-    note = f"{correlation} of a model's dissimilarities with people's. "
+    note = f"{correlation} of a model's dissimilarities with those measured. "
     note += words.intervals(results.seeds)
     yield Table("rsa", "Representational similarity", note, columns, sections)

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from labels_matter.analysis.representations import BAYES_BOUND, CEILING_LOWER, CONCEPT_PROTOTYPES
 from labels_matter.measures.ceilings import LEAST_REPEATS
 from labels_matter.report import words
 from labels_matter.tables import read_table
 
 # From a handful of repeats these are often 1, which beside the models' far larger n would mislead.
-_OF_REPEATS = ("bayes_bound", "noise_ceiling")
+_OF_REPEATS = (BAYES_BOUND, CEILING_LOWER)
 
 
 def where(rows: pd.DataFrame, **keys: str) -> pd.DataFrame:
@@ -51,10 +52,26 @@ class Results:
 
     def summary(self, table: str, **keys: str) -> pd.DataFrame:
         rows = where(self["summary"], table=table, **keys)
-        return rows[~(rows.model.isin(_OF_REPEATS) & (rows.n < LEAST_REPEATS))]
+        few = rows.model.isin(_OF_REPEATS) & (rows.n < LEAST_REPEATS)
+        return rows[~few] if table == "triplets" else rows
+
+    @property
+    def targets(self) -> dict[str, tuple[str, bool]]:
+        """Each RSA target's title, and whether it is people's."""
+        rows = self.summary("rsa")
+        pairs = zip(rows.target, rows.source, strict=True)
+        return {name: (words.target(name, source), source == "human") for name, source in pairs}
 
     def title(self, model: str) -> str:
         return self._titles.get(model, model)
+
+    def named_runs(self, runs: pd.DataFrame) -> str:
+        """`Basic (seed 0, 2); Untrained (seed 1)`, from rows with a model and a seed."""
+        seeds = runs.groupby("model").seed.agg(sorted)
+        return "; ".join(
+            f"{self.title(model)} (seed {', '.join(map(str, seeds[model]))})"
+            for model in self.models(seeds.index)
+        )
 
     def models(self, present: Iterable[str]) -> list[str]:
         """Those of the conditions, and then of the references, that are `present`."""
@@ -70,7 +87,7 @@ class Results:
         return [
             (self.judgment_set(name, source), rows)
             for (name, source), rows in sets
-            if (rows.representation == words.BENCHMARK).any() == benchmark
+            if (rows.representation == CONCEPT_PROTOTYPES).any() == benchmark
         ]
 
     @property

@@ -32,7 +32,7 @@ def map_features(*, features: Path, output: Path) -> None:
     found = read_features(features)
     rows = _sample(found.image, found.basic)
     # Between unit vectors, Euclidean distance ranks pairs as the study's cosine does.
-    vectors = normalize(found.features[rows])
+    vectors = normalize(np.nan_to_num(found.features[rows], posinf=0, neginf=0))
     if np.count_nonzero(np.ptp(vectors, axis=0)) > 1:
         reduced = PCA(min(_COMPONENTS, *vectors.shape), random_state=_SEED).fit_transform(vectors)
         tsne = TSNE(perplexity=min(30, (len(rows) - 1) / 3), max_iter=500, random_state=_SEED)

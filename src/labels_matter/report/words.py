@@ -3,44 +3,80 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-MAIN_REPRESENTATION, BENCHMARK = "training_prototypes", "concept_prototypes"
-OF_BOUNDS = "none"  # A bound has no representation.
+from labels_matter.analysis.representations import (
+    BAYES_BOUND,
+    CEILING_LOWER,
+    CEILING_UPPER,
+    CENTRED,
+    CONCEPT_PROTOTYPES,
+    LEARNED,
+    NOISE_CEILING,
+    NULL_BOUND,
+    ODD_GROUP,
+    REFERENCE_IMAGES,
+    SINGLE_EXEMPLARS,
+    TEST_PROTOTYPES,
+    TRAINING_PROTOTYPES,
+    TRAINING_PROTOTYPES_FEW,
+    TRAINING_PROTOTYPES_ONE,
+)
+
 PAPER_REPRESENTATIONS = {
-    MAIN_REPRESENTATION: "Training prototypes",
-    "test_prototypes": "Test prototypes",
-    "single_exemplars": "Single exemplars",
+    TRAINING_PROTOTYPES: "Training prototypes",
+    TEST_PROTOTYPES: "Test prototypes",
+    SINGLE_EXEMPLARS: "Single exemplars",
 }
 REPRESENTATIONS = {
     **PAPER_REPRESENTATIONS,
-    "training_prototypes_few": "Training prototypes of few images",
-    "training_prototypes_one": "Training prototypes of one image",
+    TRAINING_PROTOTYPES_FEW: "Training prototypes of few images",
+    TRAINING_PROTOTYPES_ONE: "Training prototypes of one image",
 }
 MEANINGS = {
-    MAIN_REPRESENTATION: "the mean of its training images",
-    "test_prototypes": "the mean of its test images",
-    "single_exemplars": "one test image: its exemplar or, if the taxonomy names none, each of "
+    TRAINING_PROTOTYPES: "the mean of its training images",
+    TEST_PROTOTYPES: "the mean of its test images",
+    SINGLE_EXEMPLARS: "one test image: its exemplar or, if the taxonomy names none, each of "
     "several seeded draws, whose scores are averaged",
-    "training_prototypes_few": "the mean of as many training images as it has test images, in "
+    TRAINING_PROTOTYPES_FEW: "the mean of as many training images as it has test images, in "
     "seeded draws whose scores are averaged",
-    "training_prototypes_one": "one training image, in seeded draws whose scores are averaged",
+    TRAINING_PROTOTYPES_ONE: "one training image, in seeded draws whose scores are averaged",
 }
 FITTED = {"spose_fitted": "SPoSE fitted here, out of fold"}
+OF_CONCEPTS = {CONCEPT_PROTOTYPES: "Concept means", REFERENCE_IMAGES: "Reference images"}
+READOUTS = {CENTRED: "centred features", LEARNED: "the learned readout"}
+READOUTS_NOTE = (
+    "Centred features have the mean over the items taken off. The learned readout is a linear "
+    "transform fitted to the judgments, and is scored only on triplets of items that its fit "
+    "never saw."
+)
 BOUNDS = {
-    "bayes_bound": "Bayes bound",
-    "noise_ceiling": "Noise ceiling",
-    "odd_superordinate": "Odd group out",
-    "null_bound": "Null bound",
-    "ceiling_upper": "Upper noise ceiling",
-    "ceiling_lower": "Lower noise ceiling",
+    NOISE_CEILING: "Noise ceiling",
+    BAYES_BOUND: "Bayes bound",
+    CEILING_UPPER: "Upper noise ceiling",
+    CEILING_LOWER: "Lower noise ceiling",
+    ODD_GROUP: "Odd group out",
+    NULL_BOUND: "Null bound",
 }
 BOUND_NOTES = {
-    "bayes_bound": "The Bayes bound picks each repeated triplet's most frequent answer, and is "
-    "fitted to the answers that it scores.",
-    "noise_ceiling": "The noise ceiling predicts each answer from the others to its triplet.",
-    "odd_superordinate": "Odd group out picks the item whose group stands alone.",
-    "null_bound": "The null bound picks the most frequent screen position, or is 1/3 where "
+    NOISE_CEILING: "The noise ceiling is what the best predictions could score: exact for the "
+    "study's simulated observers, and otherwise the Bayes bound, where the lower one is near it.",
+    BAYES_BOUND: "The Bayes bound picks each repeated triplet's most frequent answer. It is fitted "
+    "to the answers that it scores, so it lies above the true ceiling.",
+    CEILING_LOWER: "The lower ceiling predicts each answer from the others to its triplet.",
+    ODD_GROUP: "Odd group out picks the item whose group stands alone.",
+    NULL_BOUND: "The null bound picks the most frequent screen position, or is 1/3 where "
     "positions are unknown.",
 }
+MEASURES = {
+    "triplets": "odd one out",
+    "readouts": "the other readouts",
+    "clustering_test": "clustering",
+    "rsa": "RSA",
+    "bridge": "the bridge to Lupyan (2005)",
+}
+AXES = {"triplets": "Share of choices predicted", "rsa": "Correlation", "clustering": "Ratio"}
+SPOSE_WAS_FITTED = (
+    "SPoSE was fitted to THINGS' triplets, so it is no independent prediction of them."
+)
 SPLITS = {
     "1": "1 group",
     "2": "2 groups",
@@ -48,9 +84,10 @@ SPLITS = {
     "macro_mean": "Macro mean",
     "sample_mean": "Sample mean",
     "all": "All triplets",
-    "unseen": "No trained category",
+    "unseen": "New concepts only",
 }
 TARGETS = {"behaviour_92": "people's arrangements", "it_92": "human IT cortex"}
+_NOT_HUMAN = {"animal": "animal data", "simulated": "simulated", "other": "not human"}
 CORRELATIONS = {"spearman": "Spearman's correlation", "pearson": "Pearson's correlation"}
 
 
@@ -71,8 +108,8 @@ class JudgmentSet(NamedTuple):
         return self.judges if self.name == self.source else f"{self.judges} ({self.name})"
 
 
-def target(name: str) -> str:
-    return TARGETS.get(name, name)
+def target(name: str, source: str) -> str:
+    return TARGETS.get(name, name) if source == "human" else f"{name} ({_NOT_HUMAN[source]})"
 
 
 def listed(items: Iterable[str]) -> str:

@@ -11,6 +11,8 @@ ILSVRC2012 = Location("https://image-net.org/data/ILSVRC/2012/ILSVRC2012_img_tra
 IMAGENET_CLASSES = Location("https://image-net.org/data/winter21_whole/")
 TINY_IMAGENET = Location("http://cs231n.stanford.edu/tiny-imagenet-200.zip")
 THINGS_IMAGES = Location("https://osf.io/download/rdxy2/")
+THINGS_CC0 = Location("https://osf.io/download/wb36u/")
+THINGS_VALIDATION = Location("https://osf.io/download/b2a4j/")
 THINGS_TRIPLETS = Location("https://osf.io/download/h2smy/")
 THINGS_CONCEPTS = Location("https://osf.io/download/2y463/")
 SPOSE = Location("https://osf.io/download/4pgk8/")
@@ -26,6 +28,8 @@ IT_92 = Location(_RSATOOLBOX + "92_brainRDMs.mat")
 IMAGENET_TERMS = "https://image-net.org/download"
 THINGS_TERMS = "https://osf.io/download/j6a3m/"
 THINGS_PASSWORD_VARIABLE = "THINGS_PASSWORD"
+# The usual names of THINGS' triplets that many people judged. They are never downloaded.
+THINGS_REPEATS = ("testset1.txt", "triplets_noise_ceiling.txt")
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,11 @@ _PUBLISHED = {
         ("tiny-imagenet-200.zip", "tiny-imagenet-200"), "md5:90528d7ca1a48142e341f4ef8d21d0de"
     ),
     THINGS_IMAGES: Published(("images_THINGS.zip", "images_THINGS", "object_images")),
+    THINGS_CC0: Published(
+        ("images_THINGSplus-CC0.zip", "images_THINGSplus-CC0", "object_images_CC0"),
+        "sha256:ed86912f6848ac5cf8b405a727f875295cc081cdd64271e80ae4d607b7d447e3",
+    ),
+    THINGS_VALIDATION: Published(("validationset.txt",), "md5:920638c5bbc905048ca583a6dcbdc016"),
     THINGS_TRIPLETS: Published(
         ("triplets_large_final_correctednc_correctedorder.csv",),
         "sha256:68f2bbc330b17537881f81b1aa806fc2179b7accecc3a44d54fb25ae3de7f3e5",

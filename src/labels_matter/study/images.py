@@ -7,22 +7,24 @@ from pydantic import Field, StringConstraints, model_validator
 from labels_matter.study.base import Location, Settings
 
 Kind = Literal[
-    "ilsvrc2012", "imagenet_classes", "tiny_imagenet", "things", "folder", "toy", "images_92"
+    "ilsvrc2012",
+    "imagenet_classes",
+    "tiny_imagenet",
+    "things",
+    "things_cc0",
+    "folder",
+    "toy",
+    "images_92",
 ]
+_IMAGENET = {"ilsvrc2012", "imagenet_classes", "tiny_imagenet"}
+_THINGS = {"things", "things_cc0"}
 Checksum = Annotated[str, StringConstraints(pattern=r"^(md5:[0-9a-f]{32}|sha256:[0-9a-f]{64})$")]
 
 # The settings that mean something for some kinds only.
 _KINDS_WITH = {
-    "location": {
-        "ilsvrc2012",
-        "imagenet_classes",
-        "tiny_imagenet",
-        "things",
-        "folder",
-        "images_92",
-    },
-    "checksum": {"ilsvrc2012", "tiny_imagenet", "things", "images_92"},
-    "column": {"ilsvrc2012", "imagenet_classes", "tiny_imagenet", "things", "folder"},
+    "location": {*_IMAGENET, *_THINGS, "folder", "images_92"},
+    "checksum": {"ilsvrc2012", "tiny_imagenet", *_THINGS, "images_92"},
+    "column": {*_IMAGENET, *_THINGS, "folder"},
     "part": {"tiny_imagenet", "toy"},
     "per_class": {"toy"},
 }
@@ -91,6 +93,15 @@ class Images(Settings):
     test_share: float = Field(
         0.2, gt=0, lt=0.5, description="The share of each class held out when there is no `test`."
     )
+    from_imagenet: bool | None = Field(
+        None,
+        description="Whether the training pictures are ImageNet's, as by default those of its "
+        "three kinds are. If so, the THINGS photographs that came from ImageNet are not scored.",
+    )
+
+    @property
+    def trains_on_imagenet(self) -> bool:
+        return self.train.kind in _IMAGENET if self.from_imagenet is None else self.from_imagenet
 
     @property
     def side(self) -> int:

@@ -1,6 +1,6 @@
 """Pictures with measured dissimilarities, for representational similarity analysis."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -27,6 +27,9 @@ class RsaTarget(Settings):
         None,
         description="For a MATLAB file in place of a table: its people × scans struct array with "
         "the field RDM. Scans are averaged, and the items are called 01, 02, ...",
+    )
+    source: Literal["human", "animal", "simulated", "other"] = Field(
+        "human", description="Whose dissimilarities they are. Only `human` is reported as people's."
     )
 
     @model_validator(mode="before")

@@ -17,11 +17,12 @@ from pydantic import (
 from labels_matter.errors import suggestion
 from labels_matter.study import addresses
 from labels_matter.study.base import Folder, Location, Name, OneOrMore, Settings
+from labels_matter.study.benchmark import ThingsBenchmark
 from labels_matter.study.conditions import PRESETS, Condition
 from labels_matter.study.experiment import Experiment
-from labels_matter.study.images import Images, ImageSource
+from labels_matter.study.images import Images
 from labels_matter.study.inference import Inference
-from labels_matter.study.judgments import JudgmentSet, JudgmentsFile, SposeFit
+from labels_matter.study.judgments import JudgmentSet, SposeFit
 from labels_matter.study.network import EncoderSettings, Pretrained, Robustness, Training
 from labels_matter.study.rsa import RsaSet
 from labels_matter.study.simulation import Simulation
@@ -65,19 +66,6 @@ def _among(built_in: Iterable[str], custom: str) -> AfterValidator:
 
 ConditionName = Annotated[Name, _among(PRESETS, "custom_conditions")]
 ReferenceName = Annotated[Name, _among(REFERENCE_TITLES, "custom_references")]
-
-
-class ThingsBenchmark(Settings):
-    """THINGS' public triplets, scored across all the concepts that have a photograph."""
-
-    images: ImageSource = Field(
-        default_factory=lambda: ImageSource(kind="things"),
-        description="The photographs, with a folder for each concept.",
-    )
-    judgments: JudgmentsFile = Field(
-        default_factory=lambda: JudgmentsFile(name="things", file=addresses.THINGS_TRIPLETS),
-        description="The triplets. The default is the official table of 4.7 million.",
-    )
 
 
 class Study(Settings):
@@ -153,6 +141,10 @@ class Study(Settings):
     similarity: Literal["cosine", "dot", "euclidean"] = Field(
         "cosine", description="How a model finds a triplet's most similar pair."
     )
+    readouts: Annotated[tuple[Literal["centred", "learned"], ...], OneOrMore] = Field(
+        ("centred",),
+        description="Other ways to read choices from features, to see whether a ranking holds.",
+    )
     draws: int = Field(
         20, ge=1, le=1000, description="Draws averaged where a representation samples pictures."
     )
@@ -174,8 +166,15 @@ class Study(Settings):
     robustness: Annotated[Robustness | None, Switch] = Field(
         None, description="Measure accuracy and features under distortions of the test pictures."
     )
+    contrasts: tuple[tuple[Name, Name], ...] = Field(
+        (),
+        description="Comparisons that you planned in advance, each a pair of conditions or "
+        "references. They are corrected only for each other.",
+    )
     inference: Inference = Field(default_factory=Inference, description="Intervals and verdicts.")
-    simulation: Simulation = Field(default_factory=Simulation, description="Lupyan (2005).")
+    simulation: Annotated[Simulation | None, Switch] = Field(
+        default_factory=Simulation, description="Lupyan (2005). `false` leaves it out."
+    )
     experiment: Experiment | None = Field(
         None, description="The odd-one-out experiment that the `experiment` target exports."
     )
@@ -201,7 +200,7 @@ class Study(Settings):
         return {name: titles[name] for name in (*self.conditions, *self.references)}
 
     # Checked field by field where possible: a model's validator runs only if all fields are sound.
-    @field_validator("conditions", "references", "seeds")
+    @field_validator("conditions", "references", "seeds", "readouts")
     @classmethod
     def _each_once(cls, values: Any) -> Any:
         _refuse_repeats(values)
@@ -234,6 +233,21 @@ class Study(Settings):
         _refuse_repeats([*_PICTURE_SETS, *(one.name for one in sets)])
         _refuse_repeats(target.name for one in sets for target in one.targets)
         return sets
+
+    @field_validator("contrasts")
+    @classmethod
+    def _between_models(cls, pairs: Any, info: ValidationInfo) -> Any:
+        if {"conditions", "references"} <= info.data.keys():
+            models = [*info.data["conditions"], *info.data["references"]]
+            if unknown := [name for pair in pairs for name in pair if name not in models]:
+                raise ValueError(
+                    f"{unknown[0]!r} is not among the study's conditions and references."
+                    + suggestion(unknown[0], models)
+                )
+        if any(one == other for one, other in pairs):
+            raise ValueError("a model cannot be compared with itself")
+        _refuse_repeats((" and ".join(sorted(pair)) for pair in pairs), "Give each pair once.")
+        return pairs
 
     @field_validator("training")
     @classmethod

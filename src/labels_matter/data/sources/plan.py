@@ -24,6 +24,7 @@ _KINDS = {
     "imagenet_classes": (addresses.IMAGENET_CLASSES, "wnid", 1000, 1500),
     "tiny_imagenet": (addresses.TINY_IMAGENET, "wnid", 200, 500),
     "things": (addresses.THINGS_IMAGES, "things_id", 1854, 15),
+    "things_cc0": (addresses.THINGS_CC0, "things_id", 1854, 1),
     "images_92": (addresses.IMAGES_92, "", 92, 1),
     "folder": (Location(""), "folder", 0, 0),
 }

@@ -37,7 +37,7 @@ def _entries(source: Source) -> list[Entry]:
             return nested_entries(path, wanted)
         case "tiny_imagenet":
             return tiny_entries(path, wanted, source.part)
-        case "things":
+        case "things" | "things_cc0":
             return things_entries(path, wanted)
         case _:
             return entries_92(path)

@@ -1,10 +1,11 @@
 """The files to read when a source is a folder: listed alike for its fingerprint and its store."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from labels_matter.data.sources.folders import Listing, list_folder, pictures_in
+from labels_matter.data.sources.folders import Listing, list_folder, pictures_in, walk
 from labels_matter.data.sources.source import image_id, is_hidden, is_picture
+from labels_matter.data.sources.things import concepts_by_name, is_flat
 from labels_matter.errors import InputError
 
 TINY_ANNOTATIONS = "val/val_annotations.txt"
@@ -16,7 +17,9 @@ def list_tree(kind: str, root: Path, categories: Sequence[str] | None, part: str
         return _tiny(_inside(root, "tiny-imagenet-200"), categories, part)
     if kind in ("ilsvrc2012", "imagenet_classes"):
         return _imagenet(_inside(root, "train"), categories)
-    return list_folder(_inside(root, "object_images") if kind == "things" else root, categories)
+    if kind in ("things", "things_cc0"):
+        return _things(_inside(root, "object_images"), categories)
+    return list_folder(root, categories)
 
 
 def tiny_validation_classes(annotations: bytes) -> dict[str, str]:
@@ -27,6 +30,18 @@ def tiny_validation_classes(annotations: bytes) -> dict[str, str]:
 
 def _inside(root: Path, name: str) -> Path:
     return root / name if (root / name).is_dir() else root
+
+
+def _things(root: Path, categories: Sequence[str] | None) -> Listing:
+    names = [PurePosixPath(name) for name in walk(root)]
+    if not is_flat(names):
+        return list_folder(root, categories)
+    listing: Listing = {}
+    for name, concept in concepts_by_name(names, categories).items():
+        pictures, image = listing.setdefault(concept, {}), image_id(concept, name.name)
+        if pictures.setdefault(image, root / name) != root / name:
+            raise InputError(f"{root} has two pictures called {name.name!r}.")
+    return listing
 
 
 def _imagenet(root: Path, categories: Sequence[str] | None) -> Listing:

@@ -1,0 +1,94 @@
+"""Scoring judgments of the study's own categories, from each run's prototypes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from labels_matter.analysis.blocks import Block
+from labels_matter.analysis.ceiling import Ceiling
+from labels_matter.analysis.inputs import Categories
+from labels_matter.analysis.prototypes import Prototypes, load_prototypes
+from labels_matter.analysis.readout import Readout
+from labels_matter.analysis.representations import (
+    LEARNED,
+    NULL_BOUND,
+    ODD_GROUP,
+    OF_CATEGORIES,
+    PAPER_REPRESENTATIONS,
+    PLAIN,
+    TEST_PROTOTYPES,
+    TRAINING_PROTOTYPES,
+)
+from labels_matter.analysis.scoresheet import Scoresheet, Split
+from labels_matter.analysis.undefined import Undefined
+from labels_matter.behaviour.judgments import load_judgments
+from labels_matter.errors import InputError
+from labels_matter.measures.ceilings import count_groups, odd_group_credit
+from labels_matter.runs import NO_SEED, Run
+
+FITTED = Run("spose_fitted", NO_SEED)
+
+
+def score_categories(given: Categories, readout: Readout, undefined: Undefined) -> Iterator[Block]:
+    """Score every run on every set of judgments. The plain readout comes with the bounds."""
+    for name, path in given.judgments.items():
+        judgments, groups = load_judgments(path), None
+        if given.group_level is not None:
+            rows = rows_of(name, judgments.items, given.taxonomy.basic)
+            groups = np.array(given.taxonomy.codes(given.group_level))[rows][judgments.odd_last()]
+        spanned = 0 if groups is None else count_groups(groups)
+        capacity = (len(given.prototypes) + 1) * len(OF_CATEGORIES)
+        sheet = Scoresheet(name, judgments, capacity, averaged=True, groups=spanned)
+        for run, file in given.prototypes.items():
+            with undefined.noting(file, run):
+                _add_run(sheet, run, load_prototypes(file), readout)
+        ceiling = None
+        if readout.name == PLAIN:
+            ceiling = Ceiling(name, judgments)
+            sheet.add_null_bound(NULL_BOUND)
+            if groups is not None:
+                sheet.add_bound(ODD_GROUP, odd_group_credit(groups))
+            if name in given.held_out:
+                _add_held_out(sheet, given.held_out[name])
+        for split in _splits(readout.scores(judgments.items, sheet.odd_last), spanned):
+            if block := sheet.block(split):
+                yield block
+                yield from ceiling.blocks(split, block) if ceiling else ()
+
+
+def rows_of(name: str, items: tuple[str, ...], categories: tuple[str, ...]) -> list[int]:
+    row = {category: index for index, category in enumerate(categories)}
+    if unknown := [item for item in items if item not in row]:
+        raise InputError(f"The judgments {name!r} hold {unknown[0]!r}, not a category here.")
+    return [row[item] for item in items]
+
+
+def _add_run(sheet: Scoresheet, run: Run, loaded: Prototypes, readout: Readout) -> None:
+    items = sheet.judgments.items
+    rows = rows_of(sheet.name, items, loaded.basic)
+
+    def earned(draws: np.ndarray) -> list[np.ndarray]:
+        return [readout.credit(vectors[rows], items, sheet.odd_last) for vectors in draws]
+
+    for representation, draws in loaded.vectors.items():
+        # A fit for each draw and each resample would take a hundred times as long.
+        if readout.name != LEARNED or representation == TRAINING_PROTOTYPES:
+            resampled = earned(loaded.test_resamples) if representation == TEST_PROTOTYPES else []
+            sheet.add_draws(run, representation, earned(draws), resampled)
+
+
+def _add_held_out(sheet: Scoresheet, path: Path) -> None:
+    earned = np.load(path)
+    if earned.shape != (len(sheet.odd_last),) or not np.all((earned >= 0) & (earned <= 1)):
+        raise InputError(f"{path} must hold a credit from 0 to 1 per judgment of {sheet.name!r}.")
+    for representation in PAPER_REPRESENTATIONS:
+        sheet.add(FITTED, representation, earned.astype(np.float64))
+
+
+def _splits(scored: np.ndarray, spanned: np.ndarray | int) -> Iterator[Split]:
+    if isinstance(spanned, np.ndarray):
+        for count in (1, 2, 3):
+            yield Split(str(count), scored & (spanned == count))
+        yield Split("macro_mean", scored, spanned)
+    yield Split("sample_mean", scored)

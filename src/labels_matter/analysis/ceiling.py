@@ -1,0 +1,82 @@
+"""The noise ceiling of a set of judgments: the accuracy of the best possible predictions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from labels_matter.analysis.blocks import Block
+from labels_matter.analysis.representations import (
+    BAYES_BOUND,
+    CEILING_LOWER,
+    NOISE_CEILING,
+    OF_BOUNDS,
+)
+from labels_matter.analysis.scoresheet import Scoresheet, Split
+from labels_matter.behaviour.judgments import Judgments
+from labels_matter.measures import ceilings
+from labels_matter.measures.ceilings import CHANCE, CLOSE, LEAST_REPEATS
+from labels_matter.measures.intervals import Estimate
+
+
+class Ceiling:
+    """It is exact for simulated observers. For others it lies between two bounds.
+
+    The most frequent answer to a triplet is too good a prediction, since it is fitted to the
+    answers that it scores, and the most frequent of the other answers is too poor. Where the two
+    are close, the first is the ceiling, as in the THINGS papers.
+    """
+
+    def __init__(self, name: str, judgments: Judgments, representative: bool = False) -> None:
+        """`representative` judgments are a random sample of all that the models are scored on."""
+        self._representative = representative
+        self._bounds = Scoresheet(name, judgments, 2, averaged=False)
+        votes = self._bounds.votes
+        self._repeated = votes.repeated
+        self._bounds.add_bound(BAYES_BOUND, np.nan_to_num(ceilings.bayes_credit(votes)))
+        self._exact = None
+        if judgments.best_chance is None:
+            lower = np.nan_to_num(ceilings.leave_one_out_credit(votes))
+            self._bounds.add_bound(CEILING_LOWER, lower)
+        else:
+            self._exact = Scoresheet(name, judgments, 1, averaged=True)
+            self._exact.add_bound(NOISE_CEILING, judgments.best_chance)
+
+    def blocks(self, split: Split, scores: Block) -> Iterator[Block]:
+        """The bounds and, where the ceiling is known, it and each score's share of it."""
+        bounds = self._bounds.block(split._replace(inside=split.inside & self._repeated))
+        ceiling = self._exact.block(split) if self._exact else None
+        if not self._exact and bounds and self._close(bounds, split):
+            ceiling = bounds.where(bounds.rows.model == BAYES_BOUND).assign(model=NOISE_CEILING)
+        shares = _shares(scores, ceiling) if ceiling else None
+        yield from filter(None, (bounds, ceiling, shares))
+
+    def _close(self, bounds: Block, split: Split) -> bool:
+        upper, lower = bounds.rows.value
+        # Of a triplet that was judged once, nothing is known but that it lies from chance to 1.
+        once = 0 if self._representative else 1 - self._repeated[split.inside].mean()
+        gap = (1 - once) * (upper - lower) + once * (1 - CHANCE)
+        return gap <= CLOSE and bounds.rows.n[0] >= LEAST_REPEATS
+
+
+def _shares(scores: Block, ceiling: Block) -> Block | None:
+    """How far each model gets from chance to the ceiling, whose error is added as independent."""
+    scores = scores.where(scores.rows.representation != OF_BOUNDS)
+    headroom = ceiling.rows.value.item() - CHANCE
+    variance = np.max([ceiling.covariance, *ceiling.floors])
+    # A share of the way to a ceiling that may be at chance has no bounded interval.
+    low, _ = Estimate(headroom, np.sqrt(variance), ceiling.df).interval()
+    if scores.rows.empty or not low > 0:
+        return None
+    shares = (scores.rows.value - CHANCE) / headroom
+    first, *floors = (
+        (one + variance * np.outer(shares, shares)) / headroom**2
+        for one in (scores.covariance, *scores.floors)
+    )
+    return replace(
+        scores,
+        rows=scores.rows.assign(metric="ceiling_share", value=shares),
+        covariance=first,
+        floors=tuple(floors),
+        limits=(-CHANCE / headroom, (1 - CHANCE) / headroom),
+    )

@@ -1,0 +1,45 @@
+"""The files from which odd-one-out judgments are scored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from labels_matter.runs import Run
+from labels_matter.taxonomy import Taxonomy
+
+
+@dataclass(frozen=True)
+class Categories:
+    """`held_out` maps a set of `judgments` to the out-of-fold credit of a SPoSE fitted to it."""
+
+    judgments: Mapping[str, Path]
+    prototypes: Mapping[Run, Path]
+    taxonomy: Taxonomy
+    group_level: str | None
+    held_out: Mapping[str, Path] = field(default_factory=dict)
+
+    @property
+    def files(self) -> list[Path]:
+        return [*self.judgments.values(), *self.prototypes.values(), *self.held_out.values()]
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """`photographed` runs have a vector for each picture, and `tabled` ones for each concept.
+
+    `trained` holds the ids of the study's own categories. `repeats` are further judgments, of
+    triplets that many people judged. `collection` says what the photographs are.
+    """
+
+    name: str
+    judgments: Path
+    trained: tuple[str, ...]
+    photographed: Mapping[Run, Path]
+    tabled: Mapping[Run, Path] = field(default_factory=dict)
+    repeats: Path | None = None
+    collection: str = ""
+
+    @property
+    def files(self) -> list[Path]:
+        features = [*self.photographed.values(), *self.tabled.values()]
+        return [self.judgments, *features, *filter(None, [self.repeats])]

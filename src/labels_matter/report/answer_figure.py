@@ -1,0 +1,78 @@
+"""The figure that the page opens with."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from labels_matter.report import words
+from labels_matter.report.dot_plots import (
+    bound_keys,
+    bound_lines,
+    dot_grid,
+    dots,
+    model_labels,
+    share_range,
+)
+from labels_matter.report.headline import Measure, headline_measures
+from labels_matter.report.plates import Plate
+from labels_matter.report.ranking import Ranking
+from labels_matter.report.results import Results
+from labels_matter.report.style import BLUE, GREY, ORANGE
+
+NAME = "answer"
+_MOST_PANELS = 3
+
+
+def _scores(results: Results, measure: Measure) -> pd.DataFrame:
+    rows = results.summary(**measure.keys)
+    return rows[rows.model.isin(results.models(rows.model)) & (rows.model != measure.generator)]
+
+
+def answer(results: Results) -> Iterator[tuple[Plate, Figure]]:
+    """A panel for each set of judgments or, in a study with none, for its other measures."""
+    measures = [
+        m for m in headline_measures(results) if m.ranks and Ranking(results, m.keys).models
+    ]
+    of_choices = [measure for measure in measures if measure.keys["table"] == "triplets"]
+    # Simulated observers do not displace people's dissimilarities.
+    if not any(measure.of_people for measure in of_choices):
+        of_choices = [measure for measure in measures if measure.of_people][:2] + of_choices
+    measures = (of_choices or measures)[:_MOST_PANELS]
+    if not measures:
+        return
+    rankings = [Ranking(results, measure.keys) for measure in measures]
+    scores = [_scores(results, measure) for measure in measures]
+    present = results.models(model for rows in scores for model in rows.model)
+    models = list(dict.fromkeys([*rankings[0].models, *present]))
+    bounds = [measure.bounds(results) for measure in measures]
+    drawn = {model for rows in bounds for model in rows.model}
+    titles = [
+        f"{m.heading}\nn = {rows.n.max():,.0f}" for m, rows in zip(measures, scores, strict=True)
+    ]
+    grid = dot_grid(results, model_labels(results, models), titles, 1.6, bound_keys(drawn), "")
+    for axes, measure, ranking, rows, lines in zip(
+        grid.axes, measures, rankings, scores, bounds, strict=True
+    ):
+        bound_lines(axes, lines)
+        trained = rows.model.isin(results.conditions)
+        dots(axes, rows[trained], models, color=BLUE if measure.of_people else ORANGE, marker="o")
+        dots(axes, rows[~trained], models, color=GREY, marker="s")
+        axes.set_xlabel(words.AXES[measure.keys["table"]], labelpad=2)
+        axes.margins(x=0.08)
+        for row in ranking.rows.itertuples() if ranking.clear else ():
+            place = (max(row.estimate, row.high), models.index(row.model))
+            letters = ranking.letters(row.model)
+            axes.annotate(
+                letters, place, (3, 0), textcoords="offset points", va="center", fontsize=6.5
+            )
+    pairs = zip(grid.axes, measures, strict=True)
+    share_range([axes for axes, measure in pairs if measure.keys["table"] == "triplets"])
+    caption = words.intervals(results.seeds)
+    if any(ranking.clear for ranking in rankings):
+        caption += (
+            " Conditions that share no letter differ clearly. That test is paired, so it can part "
+            "conditions whose intervals overlap."
+        )
+    alt = "Dot plot of each model's score, with intervals. The headline table holds the numbers."
+    yield Plate(NAME, "How the conditions compare", caption, alt), grid.figure

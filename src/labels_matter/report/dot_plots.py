@@ -1,0 +1,104 @@
+"""Panels of dots with intervals, a row for each model, and bounds as vertical lines."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from labels_matter.analysis.representations import (
+    BAYES_BOUND,
+    CEILING_LOWER,
+    CEILING_UPPER,
+    NOISE_CEILING,
+    NULL_BOUND,
+    ODD_GROUP,
+)
+from labels_matter.report import panels, words
+from labels_matter.report.results import Results
+from labels_matter.report.shortening import shortened
+from labels_matter.report.style import FAINT, GREY, INK
+
+_BOUND_LINES: dict[str, dict[str, Any]] = {
+    NULL_BOUND: {"color": GREY, "linestyle": ":"},
+    ODD_GROUP: {"color": GREY, "linestyle": "-."},
+    CEILING_LOWER: {"color": GREY, "linestyle": "--"},
+    NOISE_CEILING: {"color": INK, "linestyle": "-"},
+    BAYES_BOUND: {"color": INK, "linestyle": "--"},
+    CEILING_UPPER: {"color": INK, "linestyle": "-."},
+}
+
+
+def model_labels(results: Results, models: Sequence[str]) -> dict[str, str]:
+    return dict(zip(models, shortened(map(results.title, models)), strict=True))
+
+
+def bound_keys(models: Collection[str]) -> list[Line2D]:
+    """The legend's entries for those of `models` that are bounds."""
+    lines = {name: line for name, line in _BOUND_LINES.items() if name in models}
+    return [Line2D([], [], lw=0.7, label=words.BOUNDS[name], **lines[name]) for name in lines]
+
+
+def bound_lines(axes: Axes, rows: pd.DataFrame) -> None:
+    for row in rows[rows.model.isin(_BOUND_LINES)].itertuples():
+        axes.axvline(row.estimate, linewidth=0.7, zorder=1, **_BOUND_LINES[row.model])
+
+
+def dot_grid(
+    results: Results,
+    labels: Mapping[str, str],
+    titles: Sequence[str],
+    series: float,
+    handles: Sequence[Any],
+    measure: str,
+) -> panels.Grid:
+    """Panels side by side, with a row for each model of `labels`, and the references set apart."""
+    columns = panels.balanced(len(titles), 4)
+    grid = panels.grid(
+        titles,
+        columns,
+        left=panels.text_width(labels.values()) + 0.14,
+        bottom=0.4,
+        gap=0.2,
+        row_gap=0.25,
+        height=max(0.9, len(labels) * (0.12 + 0.045 * series)),
+        largest=4,
+        key=panels.Key(handles) if handles else None,
+    )
+    grid.label_across(measure)
+    conditions = sum(model in results.conditions for model in labels)
+    for axes in grid.axes:
+        axes.set(ylim=(len(labels) - 0.5, -0.5))
+        axes.grid(axis="x", color="#F2F2F2")
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.spines.left.set_visible(False)
+        axes.tick_params(axis="y", length=0)
+        axes.yaxis.set_visible(grid.starts_row(axes))
+        if grid.starts_row(axes):
+            axes.set_yticks(range(len(labels)), labels.values())
+        rules = np.arange(len(labels) - 1) + 0.5
+        colours = [GREY if rule == conditions - 0.5 else FAINT for rule in rules]
+        across = axes.get_yaxis_transform()
+        axes.hlines(rules, 0, 1, colours, linewidth=0.4, transform=across, zorder=0)
+    return grid
+
+
+def dots(
+    axes: Axes, rows: pd.DataFrame, models: Sequence[str], offset: float = 0, **style: Any
+) -> None:
+    rows = rows.set_index("model").reindex(models)
+    y = np.arange(len(models)) + offset
+    axes.hlines(y, rows.low, rows.high, style["color"], linewidth=0.9)
+    axes.plot(rows.estimate, y, linestyle="none", markersize=3, **style)
+
+
+def share_range(panels: Sequence[Axes]) -> None:
+    """Give the panels one range of accuracy, so that gaps can be compared across them."""
+    if not panels:
+        return
+    low, high = np.transpose([axes.get_xlim() for axes in panels])
+    for axes in panels:
+        axes.set_xlim(max(low.min(), -0.02), min(high.max(), 1.02))

@@ -1,0 +1,75 @@
+"""What a study could not measure, and why."""
+
+from collections.abc import Iterator
+
+from labels_matter.analysis.paper_claims import paper_claims
+from labels_matter.analysis.representations import (
+    BAYES_BOUND,
+    CEILING_LOWER,
+    CONCEPT_PROTOTYPES,
+    NOISE_CEILING,
+)
+from labels_matter.report import words
+from labels_matter.report.headline import headline_measures
+from labels_matter.report.results import Results
+from labels_matter.report.table import number
+
+
+def unmeasured(results: Results) -> list[str]:
+    return [*_people(results), *_undefined(results), *_ceilings(results), *_claims(results)]
+
+
+def _people(results: Results) -> Iterator[str]:
+    if all(judgments.simulated for judgments, _ in results.judgment_sets(benchmark=False)):
+        yield (
+            "People's choices among the trained categories: the study has no human judgments of "
+            "them. See the settings judgments and experiment."
+        )
+    benchmark = [rows for one, rows in results.judgment_sets(benchmark=True) if not one.simulated]
+    if not benchmark:
+        yield (
+            "People's choices among new concepts: the study has no THINGS photographs with human "
+            "triplets. See the setting things_benchmark."
+        )
+    elif not (benchmark[0].split == "unseen").any():
+        yield "People's choices among new concepts: every scored triplet holds a trained category."
+
+
+def _undefined(results: Results) -> Iterator[str]:
+    rows = results["undefined"]
+    if rows.empty:
+        return
+    for model, own in rows.groupby("model", sort=False):
+        tables = words.listed(dict.fromkeys(words.MEASURES.get(t, t) for t in own.table))
+        seeds = own.drop_duplicates("seed")
+        named = results.named_runs(seeds) if model in results.conditions else results.title(model)
+        yield f"{named} is undefined in all or part of {tables}. {own.reason.iloc[0]}"
+
+
+def _ceilings(results: Results) -> Iterator[str]:
+    for measure in headline_measures(results):
+        if measure.keys["table"] != "triplets":
+            continue
+        bounds = measure.bounds(results).set_index("model").estimate
+        if NOISE_CEILING in bounds:
+            continue
+        cause = "too few triplets were judged more than once."
+        if CEILING_LOWER in bounds:
+            low, high = (number(bounds[name]) for name in (CEILING_LOWER, BAYES_BOUND))
+            cause = (
+                "too few triplets have many answers. On those that were repeated, it lies "
+                f"between {low} and {high}."
+            )
+        if measure.keys["representation"] == CONCEPT_PROTOTYPES:
+            cause += " See the setting things_benchmark.repeats."
+        yield f"The noise ceiling of “{measure.heading}”: {cause}"
+
+
+def _claims(results: Results) -> Iterator[str]:
+    claims = paper_claims(results.conditions, {})
+    missing = [[m for m in claim.models if m not in results.conditions] for claim in claims]
+    if lacking := [models for models in missing if models]:
+        needed = dict.fromkeys(model for models in lacking for model in models)
+        yield (
+            f"{len(lacking)} of the paper's claims: the study did not train {words.listed(needed)}."
+        )
