@@ -115,6 +115,6 @@ def _numbers(cells: list[str], place: str) -> np.ndarray:
     if None in values:
         raise InputError(
             f"{place}: {cells[values.index(None)]!r} is not a number. A text matrix holds a full "
-            "row of numbers for each item, with no header or ids."
+            "row of numbers for each item, with no header or ids; `score` takes ids with --items."
         )
     return np.array(values)
