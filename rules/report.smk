@@ -90,7 +90,8 @@ rule publish:
         folder=any_of(PUBLISHED),
     params:
         **step("pipeline.publishing.publish"),
-    localrule: True
+    resources:
+        **needs(),
     conda:
         "../envs/analysis.yaml"
     script:

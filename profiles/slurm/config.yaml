@@ -84,4 +84,5 @@ groups:
   verdicts: tables
   paper_tables: tables
   draw_figures: tables
+  publish: tables
   write_report: tables
