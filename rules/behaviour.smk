@@ -102,7 +102,8 @@ if study.experiment:
             layout.table("images"),
             sources.awaited(*pictures["test"].source.assets),
         output:
-            output=directory(layout.root / "experiment"),
+            # Not the folder, which Snakemake would delete with the answers that people keep in it.
+            layout.root / "experiment" / "index.html",
         log:
             layout.log("experiment"),
         params:
@@ -114,6 +115,7 @@ if study.experiment:
                 group_level=plan.group_level,
                 source=pictures["test"].source,
                 finder=plan.finder,
+                output=layout.root / "experiment",
             ),
         localrule: True  # it downloads jsPsych
         conda:

@@ -70,8 +70,13 @@ def jspsych_packages(folder: Path) -> dict[str, Path]:
 class _Host(SimpleHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.posted.append(body)
-        self.send_response(self.server.statuses.pop(0) if self.server.statuses else 204)
+        if self.path in self.server.redirects:
+            status, location = self.server.redirects[self.path]
+            self.send_response(status)
+            self.send_header("Location", location)
+        else:
+            self.server.posted.append(body)
+            self.send_response(self.server.statuses.pop(0) if self.server.statuses else 204)
         self.end_headers()
 
     def log_message(self, *_):
@@ -80,9 +85,13 @@ class _Host(SimpleHTTPRequestHandler):
 
 @contextmanager
 def serving(folder: Path):
-    """A static host at `.address`. It keeps what is `.posted`, answering with any `.statuses`."""
+    """A static host at `.address`. It keeps what is `.posted`, answering with any `.statuses`.
+
+    `.redirects` gives a path's status and new place.
+    """
     with listening(partial(_Host, directory=folder)) as (server, url):
         server.address, server.posted, server.statuses = f"{url}/", [], []
+        server.redirects = {}
         yield server
 
 
@@ -92,21 +101,35 @@ def visit(browser, address: str, participant: Participant):
     size = {"width": 375, "height": 667} if participant.touch else {"width": 1280, "height": 720}
     with browser.new_context(viewport=size, has_touch=participant.touch) as context:
         context.add_init_script(_CLOCK)
+        context.set_default_timeout(10_000)
         page = context.new_page()
         page.goto(f"{address}?{participant.query}")
         yield page
 
 
-def answer(page, participant: Participant) -> list[tuple[list[str], int]]:
-    """Consent and answer every trial. Returns each triplet shown, and the position chosen."""
+def begin(page):
     page.click("#agree")
     page.click("#start")
+
+
+def answer(page, participant: Participant) -> list[tuple[list[str], int]]:
+    """Consent and answer every trial. Returns each triplet shown, and the position chosen."""
+    begin(page)
+    return go_on(page, participant)
+
+
+def next_triplet(page, ms=900):
+    return page.evaluate(_NEXT_TRIPLET, ms)
+
+
+def go_on(page, participant: Participant, trials: int | None = None):
+    """Answer so many `trials`, or all that are left."""
     given = []
-    while shown := page.evaluate(_NEXT_TRIPLET, participant.ms):
+    while len(given) != trials and (shown := next_triplet(page, participant.ms)):
         if len(given) == participant.reload_after:
             page.reload()
             page.click("#start")
-            assert page.evaluate(_NEXT_TRIPLET, participant.ms) == shown
+            assert next_triplet(page, participant.ms) == shown
         if len(set(shown)) == 3:
             choice = participant.rule(shown)
         else:

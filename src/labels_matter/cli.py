@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from labels_matter.commands import check, extract, init, run, score
-from labels_matter.errors import InputError
+from labels_matter.errors import InputError, with_notes
 from labels_matter.version import VERSION
 
 COMMANDS = (init, check, run, score, extract)
@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return args.run(args)
     except (InputError, OSError) as error:
-        print(f"labels-matter: {error}", file=sys.stderr)
+        print(f"labels-matter: {with_notes(str(error), error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

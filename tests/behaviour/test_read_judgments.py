@@ -259,7 +259,7 @@ def test_answers_about_another_picture_than_the_exemplar_are_refused(tmp_path):
     (tmp_path / "main.json").write_text(submission("main", "A", 2, [0]))
     assert read_judgments(tmp_path, Reading(), taxonomy).choice.tolist() == [0]
     (tmp_path / "pilot.json").write_text(submission("pilot", "B", 1, [1], lion="lion/2.jpg"))
-    with pytest.raises(InputError, match=r"file 2 of.*'lion/2.jpg'.*'1.JPG'"):
+    with pytest.raises(InputError, match=r"bytes in it, line 1.*'lion/2.jpg'.*'1.JPG'"):
         read_judgments(tmp_path, Reading(), taxonomy)
     assert read_judgments(tmp_path, Reading(), ITEMS).choice.tolist() == [1, 0]
 
@@ -267,7 +267,7 @@ def test_answers_about_another_picture_than_the_exemplar_are_refused(tmp_path):
 @pytest.mark.parametrize("damage", [("900", '"slow"'), ("lion", "loin"), ("]}", ""), ("ms", "s")])
 def test_a_damaged_submission_is_refused_without_naming_the_worker(tmp_path, damage):
     (tmp_path / "A1SECRET.json").write_text(SUBMISSIONS[0].replace(*damage))
-    with pytest.raises(InputError, match="file 1 of") as refusal:
+    with pytest.raises(InputError, match="bytes in it, line 1") as refusal:
         read_judgments(tmp_path, Reading(), ITEMS)
     assert "A1SECRET" not in str(refusal.value)
 

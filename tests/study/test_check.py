@@ -9,7 +9,8 @@ from labels_matter.cli import main
 from labels_matter.pipeline.shipped import ROOT, STUDIES
 from labels_matter.read_taxonomy import read_taxonomy
 from labels_matter.study.loading import load_study
-from tests.archives import pictures, write_folder
+from tests.archives import pictures, write_files, write_folder
+from tests.behaviour.test_answer_files import record
 
 MANDARIN = ROOT / "studies" / "mandarin.yaml"
 
@@ -162,3 +163,13 @@ def test_mandarin_groups_have_vectors_but_two_categories_share_one(shared_data, 
     )
     refused = ["  '酒桶' and '瓶子' have the same vector"] if level == "basic_zh" else []
     assert (status, err.splitlines()[2:]) == (len(refused), refused)
+
+
+def test_answers_are_counted_and_a_bad_file_is_named(study, home, command):
+    pictures = {name: f"{name}/1.jpg" for name in ("cat", "dog", "saw")}
+    write_files(home / "answers", {"a.json": record("a", [0], pictures=pictures), "b.pdf": b""})
+    status, out, _ = command("check", study("judgments: answers"))
+    assert status == 0 and "read: 1 submission in 1 file; no answers in 1 .pdf file" in out
+    write_files(home / "answers", {"P7.json": b"\n\n[]"})
+    status, _, err = command("check", study("judgments: answers"))
+    assert status == 1 and "line 3" in err and "answers/P7.json" in err

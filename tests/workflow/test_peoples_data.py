@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 from labels_matter.data.features import read_features
 from labels_matter.tables import read_table
-from tests.archives import pictures, write_folder
+from tests.archives import pictures, write_files, write_folder
 from tests.participants import Participant, jspsych_packages, play
 
 CLASSES = ("ant", "bee", "cup", "jug", "oak", "elm")
@@ -59,6 +59,41 @@ def test_an_experiment_is_exported_played_imported_and_scored(new_checkout, tmp_
     assert "spose_fitted" in set(scored.model)
     written = [file.read_bytes() for file in (root / "results").rglob("*") if file.is_file()]
     assert not any(b"worker-" in contents for contents in written)
+    assert any(b"2 submissions in 2 files" in contents for contents in written)
+
+    (root / "answers/worker-three.json").write_text("\n{")
+    told = project.snakemake("results/s/inputs/judgments/answers.h5", *words, fails=True)
+    assert "answers/worker-three.json" in told
+    logs = "".join(log.read_text() for log in (root / "results").rglob("*.log"))
+    assert "line 2" in logs and "worker-" not in logs
+
+
+def test_any_picture_can_be_shown_and_an_export_spares_peoples_files(new_checkout, tmp_path):
+    project = new_checkout()
+    root, site = project.root, project.root / "results/s/experiment"
+    write_folder(root / "photos", pictures(CLASSES, 6))
+    rows = (f"{name},{number}.jpg\n" for number, name in enumerate(CLASSES))
+    (root / "taxonomy.csv").write_text("basic,exemplar\n" + "".join(rows))
+    packages = {key: str(path) for key, path in jspsych_packages(tmp_path).items()}
+    study = {
+        "name": "s",
+        "taxonomy": "taxonomy.csv",
+        "images": {"size": 28, "train": {"kind": "folder", "location": "photos"}},
+        "conditions": ["untrained"],
+        "experiment": {"consent": "May we?", "instructions": "Pick."} | packages,
+    }
+    (root / "study.yaml").write_text(yaml.safe_dump(study))
+    words = "experiment", "--configfile", "study.yaml"
+    project.snakemake(*words)
+    theirs = {"save.php": b"<?php", "answers/1.json": b"{}"}
+    write_files(site, theirs)
+
+    project.replace("study.yaml", "May we?", "Shall we?")
+    project.snakemake(*words)
+    assert "Shall we?" in (site / "design.js").read_text()
+    project.replace("study.yaml", packages["jspsych"], packages["jspsych_preload"])
+    assert "Error in experiment" in project.snakemake(*words, fails=True)
+    assert {name: (site / name).read_bytes() for name in theirs} == theirs
 
 
 def test_public_data_on_the_tiny_study(new_checkout, shared_data):

@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from labels_matter.analysis.embeddings import HDF5_SUFFIXES, read_array, read_embedding, read_ids
 from labels_matter.analysis.items import blaming
+from labels_matter.behaviour.answer_files import holds_submissions
 from labels_matter.behaviour.judgments import Judgments, load_judgments
 from labels_matter.behaviour.read import read_judgments
 from labels_matter.behaviour.response_table import open_responses
-from labels_matter.behaviour.submissions import holds_submissions
 from labels_matter.behaviour.things_triplets import is_official, open_three_columns
 from labels_matter.errors import InputError, suggestion
 from labels_matter.measures.odd_one_out import Similarity, as_triplets, odd_one_out_accuracy

@@ -2,14 +2,16 @@
 
 import io
 import json
+import re
 import tarfile
 from importlib.resources import files
 from pathlib import Path
 
 from PIL import Image
 
+from labels_matter.behaviour.answer_files import FORMAT
 from labels_matter.behaviour.design import deal
-from labels_matter.behaviour.submissions import FORMAT
+from labels_matter.behaviour.submissions import PLACEHOLDER
 from labels_matter.data.assets import Asset, Finder
 from labels_matter.data.decoding import fit_picture
 from labels_matter.data.download import download
@@ -33,11 +35,14 @@ def export_experiment(
     output: Path,
     finder: Finder,
 ) -> None:
-    """Write the experiment into the folder `output`, with its pictures from `source`."""
+    """Write the experiment into the folder `output`, with its pictures from `source`.
+
+    Whatever else people keep in that folder stays.
+    """
     if "exemplar" not in taxonomy.ids:
         raise InputError(
             "The experiment shows one picture of each category. Add a column 'exemplar' to the "
-            "taxonomy, with the file name of one of each category's test images."
+            "taxonomy, with the file name of one of each category's images."
         )
     shown = _exemplars(taxonomy, source)
     exemplars = dict(zip(taxonomy.basic, (entry.image for entry in shown), strict=True))
@@ -54,6 +59,7 @@ def export_experiment(
         # A browser resumes a session only if the same trials are still being served.
         "id": digest(list(exemplars.items()), lists),
         **settings.model_dump(exclude={"design", "jspsych", "jspsych_preload", "picture_size"}),
+        "placeholder": PLACEHOLDER,
         "items": taxonomy.basic,
         "exemplars": exemplars,
         "pictures": list(pictures),
@@ -67,9 +73,18 @@ def export_experiment(
         "design.js": f"const EXPERIMENT = {json.dumps(described)};\n".encode(),
         **{file.name: file.read_bytes() for file in (files(__package__) / "page").iterdir()},
     }
+    for name in _earlier_pictures(output) - set(pictures):
+        (output / name).unlink(missing_ok=True)
     for name, content in contents.items():
         with written_aside(output / name) as aside:
             aside.write_bytes(content)
+
+
+def _earlier_pictures(output: Path) -> set[str]:
+    """Those that the last export wrote, as its design lists them."""
+    design = output / "design.js"
+    listed = re.findall(rb'"(pictures/\d+\.jpg)"', design.read_bytes()) if design.exists() else []
+    return {name.decode() for name in listed}
 
 
 def _exemplars(taxonomy: Taxonomy, source: Source) -> list[Entry]:

@@ -23,7 +23,7 @@ class Judgments:
 
     `triplets` is n × 3 indices into `items`, in screen order if `positions_known`, and `choice`
     is the column chosen as odd. `participant` holds codes, never workers' ids. `exclusions` counts
-    the responses that were dropped, by reason.
+    the responses that were dropped, by reason. `origin` counts an experiment's files in words.
     """
 
     items: tuple[str, ...]
@@ -34,6 +34,7 @@ class Judgments:
     source: Literal["human", "simulated"] = "human"
     positions_known: bool = False
     exclusions: Mapping[str, int] = field(default_factory=dict)
+    origin: str = ""
 
     def odd_last(self) -> np.ndarray:
         """The triplets, each with the chosen item in its last column."""
@@ -46,6 +47,7 @@ def save_judgments(judgments: Judgments, path: str | Path) -> None:
         file.attrs["source"] = judgments.source
         file.attrs["positions_known"] = judgments.positions_known
         file.attrs["exclusions"] = json.dumps(dict(judgments.exclusions))
+        file.attrs["origin"] = judgments.origin
         file.create_dataset("items", data=list(judgments.items), dtype=h5py.string_dtype())
         for name in _ARRAYS:
             if getattr(judgments, name) is not None:
@@ -61,5 +63,6 @@ def load_judgments(path: str | Path) -> Judgments:
             source=file.attrs["source"],
             positions_known=bool(file.attrs["positions_known"]),
             exclusions=json.loads(file.attrs["exclusions"]),
+            origin=file.attrs.get("origin", ""),
             **{name: file[name][()] for name in _ARRAYS if name in file},
         )

@@ -1,5 +1,6 @@
 """The steps that make a study's judgments files."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from labels_matter.errors import InputError
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.taxonomy import Taxonomy
 
+log = logging.getLogger(__name__)
+
 
 def import_judgments(
     settings: JudgmentsFile,
@@ -25,7 +28,9 @@ def import_judgments(
     listed = read_concepts(concepts) if concepts else None
     items = taxonomy or listed
     assert items is not None, "the benchmark is always given the list of concepts"
-    save_judgments(read_judgments(path, settings, items, listed), output)
+    judgments = read_judgments(path, settings, items, listed)
+    log.info("Read %s: %s", path, judgments.origin or "one table")
+    save_judgments(judgments, output)
 
 
 def simulate_judgments(

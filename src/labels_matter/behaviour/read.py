@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from labels_matter.behaviour import things_triplets as things
+from labels_matter.behaviour.answer_files import holds_submissions
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.behaviour.response_table import open_responses, read_responses
 from labels_matter.behaviour.screening import Responses, screen
-from labels_matter.behaviour.submissions import holds_submissions, read_submissions
+from labels_matter.behaviour.submissions import read_submissions
 from labels_matter.errors import InputError
 from labels_matter.study.judgments import Reading
 from labels_matter.taxonomy import BASIC, Taxonomy, folded

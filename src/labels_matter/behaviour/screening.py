@@ -31,6 +31,7 @@ class Responses:
     response_ms: np.ndarray | None = None
     cleaned: bool = False  # by its authors, so that by default nothing is dropped
     skipped: Mapping[str, int] = field(default_factory=dict)  # rows that are no trials, by reason
+    origin: str = ""  # what was read, where that is more than one table
 
 
 def min_response_ms(settings: Reading, cleaned: bool) -> float:
@@ -107,6 +108,7 @@ def screen(
         # A file whose choice is always in one column has been sorted by it.
         responses.positions_known and bool((choice != choice[0]).any()),
         exclusions,
+        responses.origin,
     )
 
 

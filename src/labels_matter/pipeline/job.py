@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from labels_matter import importing
-from labels_matter.errors import InputError
+from labels_matter.errors import InputError, with_notes
 from labels_matter.pipeline.code import code_digest
 from labels_matter.pipeline.steps import Call
 
@@ -45,7 +45,8 @@ def run_job(snakemake: Any) -> None:
                 _call(snakemake, gpu)
     except Exception as error:
         message = _explain(error, snakemake.output)
-        print(f"\nError in {snakemake.rule}: {message}\n", file=sys.stderr, flush=True)
+        told = with_notes(message, error)
+        print(f"\nError in {snakemake.rule}: {told}\n", file=sys.stderr, flush=True)
         with suppress(OSError), log_file.open("a", encoding="utf-8") as log:  # it may have no room
             print(message, file=log)
         # HDF5 can crash at exit, on a file that it failed to close.

@@ -22,7 +22,8 @@ def outline(findings: Findings) -> Iterator[str]:
         yield _images(plan, findings)
     for name, judgments in findings.judgments.items():
         dropped = (f"\n  left out: {n:,} {why}" for why, n in judgments.exclusions.items() if n)
-        yield f"Judgments {name}: {len(judgments.choice):,} {judgments.source}{''.join(dropped)}"
+        details = (judgments.origin and f"\n  read: {judgments.origin}") + "".join(dropped)
+        yield f"Judgments {name}: {len(judgments.choice):,} {judgments.source}{details}"
     if downloads := list(_downloads(plan)):
         yield "To download, and so not checked:\n  " + "\n  ".join(downloads)
     else:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from labels_matter.data.assets import Finder
+from labels_matter.data.exemplar_split import holding_out_exemplars
 from labels_matter.data.selection import Part, Selection, select
 from labels_matter.data.sources.plan import plan_source
 from labels_matter.data.sources.source import Source
@@ -42,9 +43,8 @@ def plan_pictures(
         return finder.cache_dir / "images" / f"{key}.h5"
 
     def add_part(part: Part, source: Source, leaks: Path | None = None) -> None:
-        sets[part] = PictureSet(
-            source, select(images, part, store(source), source, taxonomy), leaks
-        )
+        selection = select(images, part, store(source), source, taxonomy)
+        sets[part] = PictureSet(source, holding_out_exemplars(selection, taxonomy), leaks)
 
     def add_whole(name: str, source: Source, leaks: Path | None = None) -> None:
         sets[name] = PictureSet(source, Selection(store(source), content=source.fingerprint), leaks)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from labels_matter.errors import InputError
+from labels_matter.errors import InputError, with_notes
 
 
 class Problems:
@@ -20,7 +20,7 @@ class Problems:
         try:
             yield
         except InputError as error:
-            self.add(key, str(error))
+            self.add(key, with_notes(str(error), error))
 
     def raise_any(self) -> None:
         if self._found:

@@ -25,6 +25,21 @@ class Wording(Settings):
     agree: _Text = Field("I agree", description="The button that gives consent.")
     decline: _Text = Field("I do not agree", description="The button that withholds it.")
     declined: _Text = Field("You may close this page.", description="Shown after declining.")
+    returning: _Text = Field(
+        "This study has been started in this browser before. Continue, or start as a new "
+        "participant?",
+        description="Shown if the browser holds answers, and the address has no id.",
+    )
+    resume: _Text = Field("Continue", description="The button that goes on with those answers.")
+    start_new: _Text = Field("Start as a new participant", description="The one that does not.")
+    save_earlier: _Text = Field(
+        "Save the earlier answers", description="The one that saves them all as a file."
+    )
+    elsewhere: _Text = Field(
+        "This study is open in another tab or window.",
+        description="Shown in a tab once the participant has gone on in another.",
+    )
+    continue_here: _Text = Field("Continue here", description="The button that catches it up.")
     start: _Text = Field("Start", description="The button under the instructions.")
     question: _Text = Field("Which is the odd one out?", description="Shown above each triplet.")
     hint: _Text = Field("Tap a picture, or press 1, 2 or 3.", description="Shown below it.")
@@ -41,7 +56,7 @@ class Wording(Settings):
     retry: _Text = Field("Try again", description="The button that sends them again.")
     send_by_hand: _Text = Field(
         "Please save your answers and send the file to the researcher.",
-        description="Shown at the end where no server takes the answers.",
+        description="Shown at the end where no server has taken the answers.",
     )
     save: _Text = Field("Save my answers", description="The button that saves the file.")
     thanks: _Text = Field(

@@ -2,12 +2,16 @@
 "use strict";
 
 const words = EXPERIMENT.wording;
-const KEYS = { 1: 0, 2: 1, 3: 2, arrowleft: 0, arrowdown: 1, arrowright: 2 };
+const ARROWS = ["ArrowLeft", "ArrowDown", "ArrowRight"];
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+function paragraph(text) {
+  return element("p", { className: text.length > 150 ? "text" : "text short", dir: "auto" }, text);
 }
 
 // Shows a text, and resolves to the name of the button that is pressed.
@@ -19,9 +23,45 @@ function ask(display, text, ...names) {
         { id: name, className: "jspsych-btn", onclick: () => resolve(name) },
         words[name],
       );
-    const className = text.length > 150 ? "text" : "text short";
-    display.replaceChildren(element("p", { className, dir: "auto" }, text), ...names.map(button));
+    display.replaceChildren(paragraph(text), ...names.map(button));
   });
+}
+
+// The picture that a key stands for, or -1. A digit's key counts whatever the layout types with it.
+function placeOf(event) {
+  if (event.repeat || ["Alt", "AltGraph", "Control", "Meta"].some((m) => event.getModifierState(m)))
+    return -1;
+  return ARROWS.findIndex(
+    (arrow, place) =>
+      [arrow, `${place + 1}`].includes(event.key) ||
+      [`Digit${place + 1}`, `Numpad${place + 1}`].includes(event.code),
+  );
+}
+
+// A display in place of the whole page, for the screens outside jsPsych's timeline.
+function wholePage() {
+  const display = element("div", { className: "whole-page" });
+  document.body.replaceChildren(display);
+  return display;
+}
+
+async function openElsewhere() {
+  await ask(wholePage(), words.elsewhere, "continue_here");
+  location.reload();
+}
+
+// Without an id, a record in this browser may be somebody else's.
+async function chooseSlot(worker) {
+  for (;;) {
+    const { used, free } = Slot.under(worker);
+    if (worker !== null || !used.length) return used[0] ?? free;
+    const chosen = await ask(wholePage(), words.returning, "resume", "start_new", "save_earlier");
+    // Another tab may have gone on in the meantime.
+    const now = Slot.under(worker);
+    if (chosen === "start_new") return now.free;
+    if (chosen === "resume") return now.used.find((slot) => slot.isThisTabs) ?? now.used.at(-1);
+    saveAsFile(`all-${Date.now()}`, now.used.map((slot) => slot.text.trim() + "\n").join(""));
+  }
 }
 
 // A jsPsych plugin that runs a function of the display, and ends when that does.
@@ -41,13 +81,14 @@ class Screen {
 
 async function consent(display, session) {
   if ((await ask(display, EXPERIMENT.consent, "agree", "decline")) === "decline") {
+    session.decline();
     await ask(display, words.declined); // It has no button, so the experiment goes no further.
   }
   display.replaceChildren();
   await session.takeList();
 }
 
-async function triplet(display, session, jsPsych) {
+async function triplet(display, session) {
   const pictures = session.trials[session.record.answers.length].map((item) =>
     element("img", { src: EXPERIMENT.pictures[item], alt: "" }),
   );
@@ -56,6 +97,7 @@ async function triplet(display, session, jsPsych) {
     ask(display, words.not_loaded),
   );
   const start = performance.now();
+  const listening = new AbortController();
   const choice = await new Promise((choose) => {
     const buttons = pictures.map((picture, place) =>
       element("button", { onclick: () => choose(place) }, picture, String(place + 1)),
@@ -65,54 +107,83 @@ async function triplet(display, session, jsPsych) {
       element("div", { className: "triplet" }, ...buttons),
       element("p", { className: "hint", dir: "auto" }, words.hint),
     );
-    jsPsych.pluginAPI.getKeyboardResponse({
-      callback_function: ({ key }) => choose(KEYS[key.toLowerCase()]),
-      valid_responses: Object.keys(KEYS),
-      allow_held_key: false,
-    });
+    const onKey = (event) => {
+      const place = placeOf(event);
+      if (place < 0) return;
+      event.preventDefault();
+      choose(place);
+    };
+    addEventListener("keydown", onKey, { signal: listening.signal });
   });
-  jsPsych.pluginAPI.cancelAllKeyboardResponses();
+  listening.abort();
   session.answer(choice, performance.now() - start);
 }
 
-async function deliver(display, session) {
-  if (!onJatos && !EXPERIMENT.submit_url) {
-    await ask(display, words.send_by_hand, "save");
-    return session.saveAsFile();
-  }
-  for (;;) {
-    ask(display, words.sending);
-    try {
-      return await session.send();
-    } catch {
-      if ((await ask(display, words.not_sent, "retry", "save")) === "save") {
-        return session.saveAsFile();
-      }
-    }
-  }
-}
-
-async function finish(display, session) {
-  await deliver(display, session);
-  const address = EXPERIMENT.completion_url;
-  const leaving = ask(display, words.thanks, ...(address || onJatos ? ["leave"] : []));
-  display.firstChild.id = "thanks";
-  await leaving;
-  if (!onJatos) location.assign(address);
-  else if (address) jatos.endStudyAndRedirect(address);
+function leave() {
+  if (EXPERIMENT.completion_url) location.assign(EXPERIMENT.completion_url);
   else jatos.endStudy();
 }
 
-function run() {
+// Ends any JATOS run first. Should that fail, `leave` still leads to the participant's pay.
+function complete() {
+  const address = EXPERIMENT.completion_url;
+  if (onJatos && address) jatos.endStudyAndRedirect(address);
+  else leave();
+}
+
+async function sent(display, session) {
+  ask(display, words.sending);
+  try {
+    await session.send();
+    return true;
+  } catch (error) {
+    console.warn(error);
+    return false;
+  }
+}
+
+function thank(display, ...names) {
+  const pressed = ask(display, words.thanks, ...names);
+  display.firstChild.id = "thanks";
+  return pressed;
+}
+
+async function finish(display, session) {
+  const canSend = onJatos || EXPERIMENT.submit_url;
+  const ways = canSend ? ["retry", "save"] : ["save"];
+  const exits = onJatos || EXPERIMENT.completion_url ? ["leave"] : [];
+  let saved = false;
+  let pressed = canSend ? "retry" : null;
+  // The page cannot tell whether a file was kept, so saving stays on offer.
+  while (!(pressed === "retry" && (await sent(display, session)))) {
+    if (pressed === "leave") complete();
+    if (pressed === "save") {
+      session.save();
+      saved = true;
+    }
+    const request = canSend ? words.not_sent : words.send_by_hand;
+    const asked = saved ? thank(display, ...ways, ...exits) : ask(display, request, ...ways);
+    if (saved) display.firstChild.after(paragraph(words.send_by_hand));
+    pressed = await asked;
+  }
+  if (EXPERIMENT.completion_url) complete();
+  for (;;) {
+    await thank(display, ...exits);
+    leave();
+  }
+}
+
+async function run() {
   document.title = words.title;
   document.documentElement.lang = words.language;
-  const session = new Session();
+  const worker = workerId();
+  const session = new Session(worker, await chooseSlot(worker), openElsewhere);
   const jsPsych = initJsPsych({
     show_progress_bar: true,
     auto_update_progress_bar: false,
     message_progress_bar: "",
   });
-  const screen = (show) => ({ type: Screen, show: (display) => show(display, session, jsPsych) });
+  const screen = (show) => ({ type: Screen, show: (display) => show(display, session) });
   const showProgress = () => {
     jsPsych.progressBar.progress = session.record.answers.length / (session.trials?.length ?? 1);
   };
