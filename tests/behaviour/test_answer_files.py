@@ -137,6 +137,16 @@ def test_answers_follow_their_pictures_to_new_labels(read, pictures, now, rows):
     assert judgments.triplets.tolist() == [rows]
 
 
+def test_two_items_never_become_one_category(read):
+    now = taxonomy("cat dog bée", things_id="c x b")
+    assert read({"a.json": B.replace(b'["cat"', b'["CAT"', 1)}, now).triplets[:, 0].tolist() == [
+        0,
+        0,
+    ]
+    with pytest.raises(InputError, match="both would now be 'dog'"):
+        read({"a.json": B}, taxonomy("cat dog bée", things_id="x c b"))
+
+
 def test_a_file_name_that_categories_share_identifies_none(read):
     with pytest.raises(InputError, match=r"'cat' is not a known item.*column 'folder'"):
         read({"a.json": B}, taxonomy("fox dog bée", exemplar="1.jpg 1.jpg 1.jpg"))

@@ -140,6 +140,7 @@ def test_two_people_at_one_computer_are_two_records(export, browser, host, trial
         page.click("#resume")
         page.click("#start")
         assert len(go_on(page, ANYONE)) == 10
+        assert page.locator("button").all_inner_texts() == ["Save my answers"]
         page.reload()
         file = saved(page, "#save_earlier")
         earlier, later = map(json.loads, file.read_text().splitlines())

@@ -12,16 +12,19 @@ class Shown:
     """`pictures` holds the image id that one export showed for each of its labels."""
 
     def __init__(self, pictures: Mapping[str, str], taxonomy: Taxonomy) -> None:
-        self._pictures, self._taxonomy = pictures, taxonomy
+        self._pictures = {folded(label): picture for label, picture in pictures.items()}
+        self._taxonomy = taxonomy
         self._exemplars = taxonomy.ids.get("exemplar")
         self._by_class = _rows_by_class(pictures, taxonomy)
         self._rows: dict[str, int] = {}
+        self._labels: dict[int, str] = {}
 
     def row(self, label: str) -> int:
         """The taxonomy's row for one of the export's labels."""
         if label not in self._rows:
             row = self._find(label)
-            for other in (other for other, taken in self._rows.items() if taken == row):
+            other = self._labels.setdefault(row, label)
+            if folded(other) != folded(label):
                 raise InputError(
                     f"{other!r} and {label!r} were two items, and both would now be "
                     f"{self._taxonomy.basic[row]!r}. Restore the taxonomy's names and folders."
@@ -30,7 +33,7 @@ class Shown:
         return self._rows[label]
 
     def _find(self, label: str) -> int:
-        taxonomy, picture = self._taxonomy, self._pictures.get(label, "")
+        taxonomy, picture = self._taxonomy, self._pictures.get(folded(label), "")
         row = self._by_class.get(_class(picture, self._by_class))
         if row is None and (name := taxonomy.match(label)):
             row = taxonomy.basic.index(name)
@@ -38,9 +41,8 @@ class Shown:
             row = self._by_file_name(picture)
         if row is None:
             raise InputError(
-                f"{label!r} is not a known item, and no category is known by its picture, "
-                f"{picture!r}.{suggestion(label, taxonomy.basic)} To rename a category, keep the "
-                "name of its folder, and give that in the taxonomy's column 'folder'."
+                f"{label!r} is not a known item.{suggestion(label, taxonomy.basic)} If you renamed "
+                "it, keep its folder's name, and give that in the taxonomy's column 'folder'."
             )
         # Models are scored on the taxonomy's exemplars, as the pictures that participants saw.
         if picture and self._exemplars and not names_image(self._exemplars[row], picture):

@@ -119,16 +119,15 @@ async function triplet(display, session) {
   session.answer(choice, performance.now() - start);
 }
 
-function leave() {
-  if (EXPERIMENT.completion_url) location.assign(EXPERIMENT.completion_url);
-  else jatos.endStudy();
-}
+let runIsOpen = onJatos;
 
-// Ends any JATOS run first. Should that fail, `leave` still leads to the participant's pay.
-function complete() {
+// JATOS lets a page end its run once. Should that fail, a second call still leads to the pay.
+function leave() {
   const address = EXPERIMENT.completion_url;
-  if (onJatos && address) jatos.endStudyAndRedirect(address);
-  else leave();
+  if (!address) jatos.endStudy();
+  else if (runIsOpen) jatos.endStudyAndRedirect(address);
+  else location.assign(address);
+  runIsOpen = false;
 }
 
 async function sent(display, session) {
@@ -156,7 +155,7 @@ async function finish(display, session) {
   let pressed = canSend ? "retry" : null;
   // The page cannot tell whether a file was kept, so saving stays on offer.
   while (!(pressed === "retry" && (await sent(display, session)))) {
-    if (pressed === "leave") complete();
+    if (pressed === "leave") leave();
     if (pressed === "save") {
       session.save();
       saved = true;
@@ -166,7 +165,7 @@ async function finish(display, session) {
     if (saved) display.firstChild.after(paragraph(words.send_by_hand));
     pressed = await asked;
   }
-  if (EXPERIMENT.completion_url) complete();
+  if (EXPERIMENT.completion_url) leave();
   for (;;) {
     await thank(display, ...exits);
     leave();
@@ -178,6 +177,7 @@ async function run() {
   document.documentElement.lang = words.language;
   const worker = workerId();
   const session = new Session(worker, await chooseSlot(worker), openElsewhere);
+  document.body.replaceChildren();
   const jsPsych = initJsPsych({
     show_progress_bar: true,
     auto_update_progress_bar: false,
