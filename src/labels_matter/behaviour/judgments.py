@@ -24,7 +24,8 @@ class Judgments:
     `triplets` is n × 3 indices into `items`, in screen order if `positions_known`, and `choice`
     is the column chosen as odd. `participant` holds codes, never workers' ids. `exclusions` counts
     the responses that were dropped, by reason. `best_chance` is the true probability of each
-    triplet's likeliest answer, which only a simulation knows.
+    triplet's likeliest answer, which only a simulation knows. `origin` counts an experiment's
+    files in words.
     """
 
     items: tuple[str, ...]
@@ -35,6 +36,7 @@ class Judgments:
     source: Literal["human", "simulated"] = "human"
     positions_known: bool = False
     exclusions: Mapping[str, int] = field(default_factory=dict)
+    origin: str = ""
     best_chance: np.ndarray | None = None
 
     def only(self, rows: np.ndarray) -> "Judgments":
@@ -52,6 +54,7 @@ def save_judgments(judgments: Judgments, path: str | Path) -> None:
         file.attrs["source"] = judgments.source
         file.attrs["positions_known"] = judgments.positions_known
         file.attrs["exclusions"] = json.dumps(dict(judgments.exclusions))
+        file.attrs["origin"] = judgments.origin
         file.create_dataset("items", data=list(judgments.items), dtype=h5py.string_dtype())
         for name in _ARRAYS:
             if getattr(judgments, name) is not None:
@@ -67,5 +70,6 @@ def load_judgments(path: str | Path) -> Judgments:
             source=file.attrs["source"],
             positions_known=bool(file.attrs["positions_known"]),
             exclusions=json.loads(file.attrs["exclusions"]),
+            origin=file.attrs.get("origin", ""),
             **{name: file[name][()] for name in _ARRAYS if name in file},
         )

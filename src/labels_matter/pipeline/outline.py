@@ -49,6 +49,7 @@ def _judgments(plan: Plan, findings: Findings, name: str, judgments: Judgments) 
         if plan.trains:
             notes.append("A photograph that proves to copy a training picture can lower these.")
     yield f"Judgments {name}: {count}"
+    yield from [f"read: {judgments.origin}"] if judgments.origin else []
     yield from (f"left out: {n:,} {why}" for why, n in left_out.items() if n)
     yield from notes
 
