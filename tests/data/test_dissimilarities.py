@@ -1,3 +1,5 @@
+import hashlib
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from labels_matter.data.dissimilarities import load_dissimilarities
 from labels_matter.data.matrices import prepare_dissimilarities, read_dissimilarities
 from labels_matter.data.sources.plan import plan_source
 from labels_matter.errors import InputError
+from labels_matter.study import addresses
 from labels_matter.study.rsa import RsaSet, RsaTarget
 from tests.archives import pictures, write_files
 
@@ -105,6 +108,14 @@ def test_the_92_image_set(shared_data, tmp_path, store_path):
     assert [found[name].shape for name in ("behaviour_92", "it_92")] == [(16, 92, 92), (4, 92, 92)]
     means = [squareform(rdms.mean(axis=0)) for rdms in found.values()]
     assert spearmanr(*means).statistic == pytest.approx(0.3924, abs=1e-4)
+
+
+@pytest.mark.parametrize("address", [addresses.IMAGES_92, addresses.BEHAVIOUR_92, addresses.IT_92])
+def test_the_92_image_files_are_pinned_and_checked(address, shared_data, tmp_path):
+    asset = Finder(tmp_path, tmp_path).find(address)
+    assert "/f1f83cadb7243492a1aae7460466e0f0140b20ac/" in asset.url
+    content = (shared_data / asset.path.name).read_bytes()
+    assert asset.checksum == f"sha256:{hashlib.sha256(content).hexdigest()}"
 
 
 def test_a_built_in_target_takes_another_address():

@@ -18,7 +18,10 @@ SPOSE = Location("https://osf.io/download/4pgk8/")
 _FASTTEXT = "https://dl.fbaipublicfiles.com/fasttext/vectors-crawl/"
 FASTTEXT_ENGLISH = Location(_FASTTEXT + "cc.en.300.vec.gz")
 
-_RSATOOLBOX = "https://raw.githubusercontent.com/rsagroup/rsatoolbox/main/demos/92imageData/"
+_RSATOOLBOX = (
+    "https://raw.githubusercontent.com/rsagroup/rsatoolbox/"
+    "f1f83cadb7243492a1aae7460466e0f0140b20ac/demos/92imageData/"
+)
 IMAGES_92 = Location(_RSATOOLBOX + "Kriegeskorte_Neuron2008_supplementalData.mat")
 BEHAVIOUR_92 = Location(_RSATOOLBOX + "92_behavRDMs.mat")
 IT_92 = Location(_RSATOOLBOX + "92_brainRDMs.mat")
@@ -37,6 +40,18 @@ class Published:
 
 
 _PUBLISHED = {
+    IMAGES_92: Published(
+        ("Kriegeskorte_Neuron2008_supplementalData.mat",),
+        "sha256:06f21214399a5d43dc264eed19a7f4b8daf11c8622a59eec3e106064ce5e3504",
+    ),
+    BEHAVIOUR_92: Published(
+        ("92_behavRDMs.mat",),
+        "sha256:7a8e118c144c3840adeeeef6ea0706a0be2b3e80df719af15fbb56fc62562f5f",
+    ),
+    IT_92: Published(
+        ("92_brainRDMs.mat",),
+        "sha256:1743f90a15e895798a94318649e80e1123a7e5943a1703fa1dd7c31ea5780b7c",
+    ),
     ILSVRC2012: Published(
         ("ILSVRC2012_img_train.tar", "ILSVRC2012_img_train", "ILSVRC2012"),
         "md5:1d675b47d978889d74fa0da5fadfb00e",
@@ -59,7 +74,7 @@ _PUBLISHED = {
 
 def published(address: Location) -> Published | None:
     """What is known of a public address; None for any other."""
-    collections = "|".join(map(re.escape, (IMAGENET_CLASSES, _FASTTEXT, _RSATOOLBOX)))
+    collections = "|".join(map(re.escape, (IMAGENET_CLASSES, _FASTTEXT)))
     if member := re.fullmatch(rf"(?:{collections})([\w.-]+)", address):
         return Published((member[1],))
     return _PUBLISHED.get(address)
