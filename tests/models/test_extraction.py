@@ -90,19 +90,24 @@ def test_the_bottleneck_is_read_before_the_last_normalisation_or_after(toy, trai
     torch.testing.assert_close(after, (scaled * norm.weight + norm.bias).flatten(1))
 
 
+def pretrained_features(toy, folder, **settings):
+    """Of the toy's test pictures, with the weights.pt in `folder`."""
+    extract_pretrained(
+        settings=Pretrained(**settings),
+        weights=folder / "weights.pt",
+        source=toy.plan.pictures["test"].source,
+        images=toy.sets["test"],
+        leaks=None,
+        output=folder / "test.h5",
+    )
+    return read_features(folder / "test.h5")
+
+
 def test_a_pretrained_layer_equals_timms_with_its_own_preprocessing(toy, files, tmp_path):
     torch.manual_seed(0)
     model = timm.create_model("test_resnet.r160_in1k").eval()
     torch.save(model.state_dict(), tmp_path / "weights.pt")
-    extract_pretrained(
-        settings=Pretrained(model="test_resnet.r160_in1k", layer="layer4"),
-        weights=tmp_path / "weights.pt",
-        source=toy.plan.pictures["test"].source,
-        images=toy.sets["test"],
-        leaks=None,
-        output=tmp_path / "test.h5",
-    )
-    found = read_features(tmp_path / "test.h5")
+    found = pretrained_features(toy, tmp_path, model="test_resnet.r160_in1k", layer="layer4")
     write_files(tmp_path, {"one.png": files[found.image[77]]})
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     with torch.no_grad():
@@ -126,8 +131,37 @@ def test_a_wrong_layer_or_model_lists_the_right_ones(tmp_path):
     with pytest.raises(InputError, match="Did you mean 'resnet18"):
         check_layer(settings=Pretrained(model="resnt18.a1_in1k", layer="fc"), output=tmp_path / "x")
     with pytest.raises(InputError, match="cannot take the size 112"):
-        settings = Pretrained(model="vit_tiny_patch16_224", layer="norm", size=112)
+        settings = Pretrained(model="mixer_s32_224", layer="norm", size=112)
         check_layer(settings=settings, output=tmp_path / "x")
+
+
+@pytest.mark.parametrize(
+    ("model", "layer", "size"),
+    [
+        ("vit_tiny_patch16_224", "norm", 112),
+        ("vit_small_patch14_dinov2.lvd142m", "norm", 56),
+        ("swin_tiny_patch4_window7_224", "norm", 128),
+        ("convnext_atto", "stages.3", 64),
+        ("regnetx_002", "s4", 64),
+    ],
+)
+def test_each_family_of_models_is_built_at_the_size_asked_for(model, layer, size, tmp_path):
+    check_layer(settings=Pretrained(model=model, layer=layer, size=size), output=tmp_path / "x")
+    assert layer in (tmp_path / "x").read_text().split()
+
+
+def test_a_transformer_at_another_size_equals_timms_own(toy, files, tmp_path):
+    name, weights = "vit_tiny_patch16_224", tmp_path / "weights.pt"
+    torch.save(timm.create_model(name).state_dict(), weights)
+    found = pretrained_features(toy, tmp_path, model=name, layer="norm", size=64, grid=None)
+    write_files(tmp_path, {"one.png": files[found.image[77]]})
+    model = timm.create_model(name, True, pretrained_cfg_overlay={"file": weights}, img_size=64)
+    config = timm.data.resolve_model_data_config(model) | {"input_size": (3, 64, 64)}
+    picture = timm.data.create_transform(**config)(Image.open(tmp_path / "one.png"))
+    with torch.no_grad():
+        tokens = model.eval().forward_features(picture[None])
+    assert tokens.shape[1] == 1 + 4 * 4
+    np.testing.assert_allclose(found.features[77], tokens.flatten(), atol=1e-4)
 
 
 def test_distortions_have_their_stated_strength():

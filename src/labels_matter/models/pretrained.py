@@ -30,7 +30,7 @@ class _Reached(Exception):
 
 def check_layer(*, settings: Pretrained, output: Path) -> None:
     """Refuse a wrong model or layer, with no download, and list the model's layers in `output`."""
-    model = _empty_model(settings.model, "meta")
+    model = _untrained(settings.model)
     layers = [name for name, _ in model.named_modules() if name]
     if settings.layer not in layers:
         raise InputError(
@@ -39,10 +39,9 @@ def check_layer(*, settings: Pretrained, output: Path) -> None:
         )
     if settings.size:
         try:
-            layer_features(
-                model, settings, torch.empty(2, 3, settings.size, settings.size, device="meta")
-            )
-        except (AssertionError, RuntimeError) as error:
+            blank = torch.zeros(2, 3, settings.size, settings.size)
+            layer_features(_at_size(model, settings), settings, blank)
+        except (AssertionError, RuntimeError, TypeError) as error:
             raise InputError(
                 f"{settings.model} cannot take the size {settings.size}: {error}"
             ) from error
@@ -62,9 +61,9 @@ def extract_pretrained(
 ) -> None:
     """Features of `images`. They are decoded anew from `source`, for the model's own resizing."""
     device = hardware.start(threads, gpu)
-    model = _empty_model(settings.model, "cpu")
+    model = _untrained(settings.model)
     model.load_state_dict(torch.load(weights, weights_only=True, mmap=True), assign=True)
-    model = model.eval().requires_grad_(False).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model = _at_size(model, settings).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     preprocessing = timm.data.resolve_data_config({}, model=model)
     if settings.size:
         preprocessing["input_size"] = (3, settings.size, settings.size)
@@ -121,10 +120,24 @@ def layer_features(model: nn.Module, settings: Pretrained, batch: Tensor) -> Ten
     return found.flatten(1)
 
 
-def _empty_model(name: str, device: str) -> nn.Module:
+def _at_size(model: nn.Module, settings: Pretrained) -> nn.Module:
+    """Ready to read. A transformer is built for one size, and timm resamples it to another."""
+    own = timm.data.resolve_data_config({}, model=model)["input_size"][-1]
+    fixed = timm.get_pretrained_cfg_value(settings.model, "fixed_input_size")
+    if fixed and settings.size not in (None, own):
+        model = timm.create_model(
+            settings.model,
+            pretrained=True,
+            pretrained_cfg_overlay={"state_dict": model.state_dict()},
+            img_size=settings.size,
+        )
+    return model.eval().requires_grad_(False)
+
+
+def _untrained(name: str) -> nn.Module:
+    """On the CPU, since which models can be built on the `meta` device varies with timm."""
     try:
-        with torch.device(device):
-            return timm.create_model(name)
+        return timm.create_model(name)
     except RuntimeError as error:
         near = suggestion(name, timm.list_pretrained())
         raise InputError(f"timm cannot build {name!r}: {error}.{near}") from error
