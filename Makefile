@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo test lint bench thingsvision check-installs
+.PHONY: install demo test test-lowest lint bench thingsvision check-installs
 
 install: $(READY)
 
@@ -16,6 +16,13 @@ demo: $(READY)
 
 test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# The quick tests, with every package at the lowest version that pyproject.toml allows.
+test-lowest:
+	test -x .venv-lowest/bin/python || $(PYTHON) -m venv .venv-lowest
+	.venv-lowest/bin/python scripts/lowest_versions.py >.venv-lowest/pins.txt
+	.venv-lowest/bin/python -m pip install --quiet --requirement .venv-lowest/pins.txt --editable .
+	OMP_NUM_THREADS=1 .venv-lowest/bin/python -m pytest -m 'not workflow and not slurm'
 
 lint: $(READY)
 	$(BIN)/ruff check . scripts/inject-faults

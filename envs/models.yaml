@@ -8,23 +8,23 @@ dependencies:
   - filelock >=3.13,<5
   - h5py >=3.11,<4
   - jinja2 >=3.1,<4
-  - matplotlib-base >=3.9,<4
-  - numpy >=2,<3
+  - matplotlib-base >=3.10,<4
+  - numpy >=2.4.5,<3
   - openpyxl >=3.1,<4
-  - pandas >=2.2,<4
+  - pandas >=2.3.3,<4
   - pillow >=11,<14
-  - pydantic >=2.9,<3
-  - pyyaml >=6,<7
-  - requests >=2.32,<3
+  - pydantic >=2.11,<3
+  - pyyaml >=6.0.3,<7
+  - requests >=2.32.2,<3
   - scikit-learn >=1.5,<2
-  - scipy >=1.13,<2
+  - scipy >=1.15,<2
   - tabulate >=0.10,<0.11
-  - tenacity >=8.2,<10
+  - tenacity >=9.1.4,<10
   - tqdm >=4.66,<5
-  - urllib3 >=2,<3
+  - urllib3 >=2.0.2,<3
   - wcwidth  # tabulate[widechars]
   - pytorch >=2.13,<2.15
-  - timm >=1.0.15,<2
+  - timm >=1.0.21,<2
   - torchvision >=0.28,<0.30
   - pip
   - pip:
