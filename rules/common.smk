@@ -20,6 +20,7 @@ LEDGER = ledger_of(layout.root, workflow_runs=not workflow.output_settings.dryru
 
 # A cluster's profile sets this for itself.
 GPU = min(startup.cards(workflow), 1)
+GPU_CHECKED = layout.prepared("gpu.txt")
 
 # One run of each model stands for it in the figures.
 FIRST_RUNS = {run.model: run for run in reversed(plan.picture_runs)}
@@ -31,6 +32,13 @@ MODELS = {
     "titles": study.titles,
     "from_spose": list(plan.simulated),
 }
+
+
+def training_inputs(wildcards):
+    """A first training, which waits for the check of the inputs, waits for that of the card too."""
+    needed = plan.training_inputs(run_of(wildcards), scheduling=workflow.is_main_process)
+    first = layout.prepared(CHECKED) in needed
+    return [*needed, GPU_CHECKED] if first and startup.may_meet_gpu(workflow) else needed
 
 
 def analysis(function, **arguments):

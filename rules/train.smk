@@ -1,3 +1,22 @@
+# A card that PyTorch cannot use fails this one job, and not every training on each of its tries.
+rule check_gpu:
+    output:
+        output=temp(GPU_CHECKED),
+    log:
+        layout.log("check_gpu"),
+    params:
+        **step("models.kernels.check_gpu"),
+    retries: 0
+    priority: 3
+    resources:
+        gpu=GPU,
+        **needs(2000),
+    conda:
+        "../envs/models.yaml"
+    script:
+        "../workflow/scripts/step.py"
+
+
 rule check_inputs:
     input:
         plan.prepared,
@@ -10,7 +29,7 @@ rule train_model:
     input:
         LEDGER,
         pictures["train"].selection.store,
-        lambda w: plan.training_inputs(run_of(w), scheduling=workflow.is_main_process),
+        training_inputs,
     output:
         weights=layout.model(ANY_RUN),
         history=layout.model(ANY_RUN, "history.csv"),

@@ -7,11 +7,12 @@ default-resources:
   turn: 1  # see `groups`
 
 set-resources:
-  train_model:
+  train_model: &training
     slurm_partition: gpu  # EDIT: the partition with GPUs, as `sinfo -o "%P %G"` lists them
-    gpu: 1  # 0 on a cluster with none
+    gpu: 1  # 0 on a cluster with none; where the site wants --gres, `gres: "gpu:1"` instead
     # A minute's warning before the time limit, in which the job clears up after itself.
     slurm_extra: "'--signal=TERM@60'"
+  check_gpu: *training  # one short job, which tries the card before any training is submitted
   # These read each picture once. Four cores do that sooner than most GPU queues move.
   extract: {gpu: 0}
   extract_other: {gpu: 0}
@@ -35,7 +36,7 @@ rerun-incomplete: true
 latency-wait: 60
 show-failed-logs: true
 slurm-requeue: true  # after pre-emption or a node's failure
-slurm-status-command: squeue  # sacct needs accounting, and hides some cancellations
+slurm-status-command: squeue  # the workflow adds what accounting knows, if there is any
 
 # Short jobs share an allocation, since queueing takes longer than they do. They run in it one after
 # another. `turn` tells Snakemake so, and it then adds up their minutes, and not their memory.

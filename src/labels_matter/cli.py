@@ -2,20 +2,48 @@
 
 import argparse
 import io
+import logging
+import signal
 import sys
 from collections.abc import Sequence
 
-from labels_matter.commands import check, extract, init, run, score
 from labels_matter.errors import InputError
 from labels_matter.version import VERSION
 
-COMMANDS = (init, check, run, score, extract)
 # Those that take Snakemake's arguments after `--`.
 _PASSING_ON = ("check", "run")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    """Libraries catch a KeyboardInterrupt or raise another error for it, so Ctrl-C is noted."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        logging.disable()  # Snakemake would report each stopped job as an error
+        sys.unraisablehook = lambda _: None
+        raise KeyboardInterrupt
+
+    before = signal.getsignal(signal.SIGINT)
+    if before != signal.SIG_IGN:  # as it is for a script's background jobs
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        status = _command(list(sys.argv[1:] if argv is None else argv))
+    except BaseException:
+        if not interrupted:
+            raise
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL if interrupted else before)
+    if interrupted:
+        print("\nlabels-matter: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+    return status
+
+
+def _command(words: list[str]) -> int:
+    from labels_matter.commands import check, extract, init, run, score
+
     passes_on = bool(words) and words[0] in _PASSING_ON
     # Cut by hand, as argparse treats `--` differently from one Python release to the next.
     cut = words.index("--") if passes_on and "--" in words else len(words)
@@ -24,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in COMMANDS:
+    for module in (init, check, run, score, extract):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
@@ -41,5 +69,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(f"labels-matter: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        return 130

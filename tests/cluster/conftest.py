@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from labels_matter.pipeline.shipped import ROOT
+
 SMALL = Path(__file__).with_name("small.yaml")
 
 
@@ -23,6 +25,8 @@ class Command:
                 stdout=stream,
                 stderr=stream,
                 start_new_session=True,
+                # As in a terminal, even if pytest was started in the background.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
                 **options,
             )
 
@@ -59,6 +63,56 @@ def start(tmp_path_factory):
     for command in commands:
         if command.process.poll() is None:
             command.kill()
+
+
+@pytest.fixture(scope="module")
+def cluster(start):
+    """Starts a one-node cluster, and gives the words that run a command on its login node."""
+
+    def cluster(**settings):
+        words = (ROOT / "scripts/one-node-cluster", "sh", "-c", "echo is up; exec sleep 3600")
+        node = start(*words, env={**os.environ, **settings})
+        node.until(lambda: "is up" in node.log.read_text())
+        pid = node.process.pid
+        spaces = ("--net", "--mount", "--uts", f"--pid=/proc/{pid}/ns/pid_for_children")
+        return ["nsenter", "--target", str(pid), *spaces]
+
+    return cluster
+
+
+@pytest.fixture
+def on_python_start(tmp_path):
+    """Gives an environment in which each Python first runs some code."""
+
+    def environment(code):
+        folder = tmp_path / "site"
+        folder.mkdir()
+        (folder / "sitecustomize.py").write_text(code)
+        paths = filter(None, [str(folder), os.environ.get("PYTHONPATH")])
+        return {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}
+
+    return environment
+
+
+# There is no card to test on. A job's real PyTorch is told that any card it may see is a V100.
+V100 = """
+import os, sys
+
+script = sys.orig_argv[-1]
+if script.endswith("step.py") and b"models." in open(script, "rb").read():
+    import torch
+
+    torch.version.cuda = "13.0"
+    torch.cuda.is_available = lambda: os.environ.get("CUDA_VISIBLE_DEVICES") != ""
+    torch.cuda.get_arch_list = lambda: ["sm_75", "sm_80", "sm_90"]
+    torch.cuda.get_device_capability = lambda: (7, 0)
+    torch.cuda.get_device_name = lambda: "Tesla V100"
+"""
+
+
+@pytest.fixture
+def with_v100(on_python_start):
+    return on_python_start(V100)
 
 
 @pytest.fixture(scope="session")

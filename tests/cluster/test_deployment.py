@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 import tomllib
 import zipfile
@@ -91,11 +92,50 @@ use rule * from labels as labels_*
 @pytest.mark.workflow
 def test_the_workflow_runs_as_a_module(start, small, tmp_path):
     (tmp_path / "Snakefile").write_text(MODULE.format(study=small, root=ROOT, more=""))
-    planned = start(*SNAKEMAKE, "labels_all", "-n", cwd=tmp_path).finish()
+    planned = start(*SNAKEMAKE, "-n", cwd=tmp_path).finish()
     assert re.search(r"^labels_train_model +1$", planned, re.M)
     assert "labels_write_report" in planned
     start(*SNAKEMAKE, "labels_count_images", "--cores", "1", cwd=tmp_path).finish()
     assert "ruby" in (tmp_path / "results/small/tables/images.csv").read_text()
+
+
+@pytest.mark.workflow
+def test_an_importers_first_rule_stays_its_default(start, small, tmp_path):
+    own = 'rule mine:\n    output: touch("mine")\n'
+    (tmp_path / "Snakefile").write_text(own + MODULE.format(study=small, root=ROOT, more=""))
+    planned = start(*SNAKEMAKE, "-n", cwd=tmp_path).finish()
+    assert "rule mine" in planned and "train_model" not in planned
+
+
+@pytest.mark.workflow
+def test_the_catalogs_snakefile_makes_the_report_by_default(start, small, tmp_path):
+    words = ("-n", "-s", ROOT / "workflow/Snakefile", "--configfile", small)
+    assert "output: results/small/report.html" in start(*SNAKEMAKE, *words, cwd=tmp_path).finish()
+
+
+@pytest.mark.workflow
+def test_a_copy_laid_out_as_by_snakedeploy_plans_the_papers_study(start, tmp_path):
+    shutil.copytree(ROOT / "config", tmp_path / "config")
+    (tmp_path / "workflow").mkdir()
+    text = MODULE.format(study="config/config.yaml", root=ROOT, more="")
+    (tmp_path / "workflow/Snakefile").write_text(text.replace(" as labels_*", ""))
+    assert "output: results/paper/report.html" in start(*SNAKEMAKE, "-n", cwd=tmp_path).finish()
+
+
+@pytest.mark.workflow
+def test_a_workstations_old_card_fails_once_before_anything_is_decoded(
+    start, run, with_v100, tmp_path
+):
+    words = ("train", "--cores", "1", "--resources", "gpu=1", "--retries", "2")
+    output = start(*run(tmp_path), *words, env=with_v100).finish(fails=True)
+    assert output.count("has no kernels for this Tesla V100") == 1
+    assert re.findall(r"^localrule (\w+):", output, re.M) == ["check_gpu"]
+
+
+@pytest.mark.workflow
+def test_any_later_job_refuses_an_old_card_too(start, run, trained, with_v100, tmp_path):
+    command = start(*run(trained(tmp_path / "work")), "features", env=with_v100)
+    assert re.search(r"Error in extract: PyTorch \S+ has no kernels", command.finish(fails=True))
 
 
 @pytest.mark.workflow

@@ -8,6 +8,7 @@ import pytest
 import yaml
 from snakemake.utils import available_cpu_count
 
+from labels_matter.pipeline.job import asks_for_gpu
 from labels_matter.pipeline.plan import Plan
 from labels_matter.pipeline.resources import Sizes, needs
 from labels_matter.pipeline.shipped import ROOT, STUDIES
@@ -44,13 +45,42 @@ def test_time_grows_on_a_retry_but_not_past_a_day():
     assert [runtime(None, attempt, 1) for attempt in (1, 2, 3)] == [720, 1440, 1440]
 
 
+@pytest.mark.parametrize(
+    ("resources", "asks"),
+    [
+        ({"gpu": 1}, True),
+        ({"gpu": 0, "gres": "gpu"}, True),
+        ({"gres": "gpu:a100:10"}, True),
+        ({"gres": "shard:1"}, True),
+        ({"slurm_extra": "'--signal=TERM@60 --gpus-per-node=1'"}, True),
+        ({"slurm_extra": "'-G 1'"}, True),
+        ({"gpu": 0, "slurm_partition": "gpu", "slurm_extra": "'--signal=TERM@60'"}, False),
+        ({"gres": "gpu:0"}, False),
+        ({"gres": "scratch:10G"}, False),
+    ],
+)
+def test_each_way_of_asking_for_a_card_is_known(resources, asks):
+    assert asks_for_gpu(resources) == asks
+
+
+@pytest.mark.workflow
+def test_a_training_is_sized_alike_however_it_asks_for_its_card(start, tmp_path):
+    def sized(request):
+        words = ("-m", "snakemake", "train", "-n", "-d", tmp_path, "--config", "seeds=0")
+        command = start(sys.executable, *words, "--set-resources", request, cwd=ROOT)
+        return re.search(r"rule train_model:.*?mem_mb=(\d+)", command.finish(), re.S)[1]
+
+    gres, gpu, none = (sized(f"train_model:{r}") for r in ("gres='gpu:1'", "gpu=1", "gpu=0"))
+    assert gres == gpu != none
+
+
 def test_the_profile_names_real_rules_and_groups_every_short_one():
     text = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk"))
     rules = dict(re.findall(r"^ *rule (\w+):\n((?:  .*\n)+)", text, re.M))
     submitted = {name for name, body in rules.items() if "resources:" in body}
     profile = yaml.safe_load((PROFILE / "config.yaml").read_text())
     assert {*profile["set-resources"], *profile["set-threads"]} <= submitted
-    alone = {"decode", "train_model", "extract_pretrained", "fit_spose"}
+    alone = {"decode", "check_gpu", "train_model", "extract_pretrained", "fit_spose"}
     assert set(profile["groups"]) == submitted - alone
 
 
@@ -65,7 +95,10 @@ def test_the_paper_study_is_planned_with_no_slurm_data_or_password(start, tmp_pa
         env={"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path)},
     ).finish()
     jobs = re.findall(r"rule (\w+):\n(?: .*\n)*? +resources: (.*)", output)
-    assert {rule for rule, resources in jobs if "gpu=1" in resources} == {"train_model"}
+    assert {rule for rule, resources in jobs if "gpu=1" in resources} == {
+        "check_gpu",
+        "train_model",
+    }
 
 
 @pytest.mark.workflow

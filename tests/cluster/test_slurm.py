@@ -3,10 +3,12 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import torch
 
@@ -25,13 +27,8 @@ WEIGHTS = "results/small/models/basic/seed0/weights.pt"
 
 
 @pytest.fixture(scope="module")
-def inside(start):
-    """The words that run a command on the cluster's login node."""
-    cluster = start(ROOT / "scripts/one-node-cluster", "sh", "-c", "echo ready; exec sleep 3600")
-    cluster.until(lambda: "ready" in cluster.log.read_text())
-    pid = cluster.process.pid
-    spaces = ("--net", "--mount", "--uts", f"--pid=/proc/{pid}/ns/pid_for_children")
-    return ["nsenter", "--target", str(pid), *spaces]
+def inside(cluster):
+    return cluster()
 
 
 def edited_profile(folder, **edits):
@@ -79,7 +76,10 @@ def story(inside, start, run, tmp_path_factory):
         gpu=("gpu: 1", "gpu: 0"),
     )
 
-    # The declared GPU cannot be used. The run is then killed while its retry waits in the queue.
+    # The declared GPU passes for checked, but cannot be used. The run is then killed while its
+    # retry waits in the queue.
+    (work / "results/small/inputs").mkdir(parents=True)
+    (work / "results/small/inputs/gpu.txt").touch()
     first = submit(with_gpu)
     first.until(lambda: (work / "results/small/logs/basic/seed0/train.log").exists())
     slurm("scontrol", "update", "PartitionName=gpu", "State=DOWN")
@@ -180,3 +180,61 @@ def test_a_cancelled_training_ends_with_the_weights_of_an_unbroken_one(story, st
     losses = [[row["train_loss"] for row in one["history"]] for one in (ours_told, told)]
     assert losses[0] == losses[1]
     assert (story.work / "results/small/tables/clustering.csv").exists()
+
+
+QUICKLY = ("--slurm-init-seconds-before-status-checks", "1")
+
+
+def test_a_card_asked_for_by_gres_is_seen_and_an_old_one_fails_once(
+    cluster, start, run, trained, with_v100, tmp_path
+):
+    inside, work = cluster(), trained(tmp_path / "work")
+    profile = tmp_path / edited_profile(tmp_path / "gres", gres=("gpu: 1", 'gres: "gpu:1"'))
+    words = (*inside, *run(work), "train", "--profile", profile, *QUICKLY)
+    output = start(*words, "--config", "seeds=[0, 1, 2]", env=with_v100).finish(fails=True)
+    assert "has no kernels for this Tesla V100" in output and "+cu126" in output
+    (job,) = subprocess.check_output([*inside, "scontrol", "-o", "show", "job"]).splitlines()
+    assert re.search(rb"Partition=gpu .*Comment=rule_check_gpu .*TresPerNode=\S*gpu:1", job)
+
+
+def test_a_training_that_asked_by_gres_does_not_fall_back_on_the_cpu(
+    cluster, start, run, trained, tmp_path
+):
+    work = trained(tmp_path / "work")
+    profile = tmp_path / edited_profile(tmp_path / "gres", gres=("gpu: 1", 'gres: "gpu:1"'))
+    words = (*cluster(), *run(work), "train", "--profile", profile, *QUICKLY, "--retries", "0")
+    output = start(*words, "--config", LONG).finish(fails=True)
+    assert "Error in train_model: This job was given a GPU, but PyTorch" in output
+
+
+@pytest.mark.skipif(not shutil.which("slurmdbd"), reason="slurmdbd is not installed")
+def test_a_job_cancelled_and_purged_between_two_polls_is_retried(cluster, start, run, tmp_path):
+    inside, target = cluster(ACCOUNTING="1"), "results/small/inputs/toy_vectors.bin"
+
+    def slurm(*words):
+        return subprocess.check_output([*inside, *words], text=True)
+
+    slurm("scontrol", "update", "PartitionName=cpu", "State=DOWN")
+    command = start(*inside, *run(tmp_path), target, "--profile", ROOT / "profiles/slurm", *QUICKLY)
+    command.until(lambda: "has been submitted" in command.log.read_text())
+    (snakemake,) = psutil.Process(command.process.pid).children()
+    snakemake.suspend()
+    slurm("scancel", "1")
+    command.until(lambda: not slurm("squeue", "--noheader", "--states=all"))
+    slurm("scontrol", "update", "PartitionName=cpu", "State=UP")
+    os.killpg(command.process.pid, signal.SIGCONT)  # nsenter stops when its child does
+    assert command.process.wait(120) == 0
+    states = slurm("sacct", "--allocations", "--noheader", "--parsable2", "--format=State")
+    assert states.startswith("CANCELLED by 0\n") and (tmp_path / target).exists()
+
+
+def test_ctrl_c_empties_the_queue_quietly(cluster, start, run, tmp_path):
+    inside = cluster()
+    subprocess.run([*inside, "scontrol", "update", "PartitionName=cpu", "State=DOWN"], check=True)
+    command = start(*inside, *run(tmp_path), "data", "--profile", ROOT / "profiles/slurm", *QUICKLY)
+    command.until(lambda: "has been submitted" in command.log.read_text())
+    (snakemake,) = psutil.Process(command.process.pid).children()
+    snakemake.send_signal(signal.SIGINT)
+    assert command.process.wait(120) == 130
+    assert "Traceback" not in command.log.read_text()
+    assert not subprocess.check_output([*inside, "squeue", "--noheader"])

@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> int:
     from snakemake.utils import available_cpu_count
 
     from labels_matter.pipeline.locks import owning
+    from labels_matter.pipeline.signals import hold_ctrl_c_for_starting_jobs
 
     study = study_file(args.study)
     words = ["--snakefile", str(ROOT / "Snakefile"), "--directory", str(args.directory)]
@@ -48,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
         if any(getattr(parsed, option) for option in _LOOKING):
             return 0 if args_to_api(parsed, parser) else 1
         with owning(parsed.directory, parsed.executor == "slurm", vouched=parsed.unlock) as owner:
+            hold_ctrl_c_for_starting_jobs()
             given = parsed.slurm_jobname_prefix  # a sentinel, where none is
             prefix = given if isinstance(given, str) else "labels-matter"
             parsed.slurm_jobname_prefix = f"{prefix}-{owner.token}"

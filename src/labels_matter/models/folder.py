@@ -14,6 +14,7 @@ from labels_matter.data.features import write_features
 from labels_matter.data.sources.folders import walk
 from labels_matter.data.sources.source import Entry, read_bytes
 from labels_matter.errors import InputError
+from labels_matter.models.kernels import require_kernels
 from labels_matter.models.reader import Reader
 
 
@@ -22,6 +23,7 @@ def extract_folder(weights: Path, folder: Path, output: Path) -> int:
     if output.suffix.lower() not in (".h5", ".hdf5"):
         raise InputError(f"The output should be an .h5 file, and it is {output}.")
     entries = _entries(folder)
+    require_kernels()
     threads = torch.get_num_threads()
     reader = Reader(weights, threads)
     blocks = (

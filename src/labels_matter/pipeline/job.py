@@ -5,12 +5,13 @@ import importlib
 import inspect
 import logging
 import os
+import re
 import shutil
 import signal
 import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from itertools import cycle
 from pathlib import Path
@@ -26,16 +27,30 @@ CARDS_VARIABLE = "LABELS_MATTER_GPUS"
 CONDA_VARIABLE = "LABELS_MATTER_CONDA"  # set by envs/*.yaml
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ABANDONED_SECONDS = 6 * 3600
+# The resources by which a job can ask for a card, and the values that do.
+_CARD_REQUESTS = {
+    "gpu": r"^[1-9]",
+    "nvidia_gpu": r"^[1-9]",
+    "gres": r"\b(gpu|mps|shard)\b(?![^,]*:0\b)",
+    "slurm_extra": r"(?<![\w-])(--gpus|-G|--gres[= ]\S*gpu)",
+}
+
+
+def asks_for_gpu(resources: Mapping[str, Any]) -> bool:
+    return any(re.search(asks, str(resources.get(key))) for key, asks in _CARD_REQUESTS.items())
 
 
 def run_job(snakemake: Any) -> None:
     """Call the step, with its output in the rule's log and any failure on the terminal too."""
     log_file = Path(snakemake.log[0])
-    gpu = int(snakemake.resources.get("gpu") or 0) > 0
+    gpu = asks_for_gpu(snakemake.resources)
     if CONDA_VARIABLE in os.environ:
         # Snakemake appended the workflow's own path, whose packages may be another Python's.
         sys.path[:] = [path for path in sys.path if Path(path).is_relative_to(sys.prefix)]
     signal.signal(signal.SIGTERM, _stop)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, _stop)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})  # see signals.py
     try:
         _remove_leftovers(map(Path, snakemake.output))
         with log_file.open("a", encoding="utf-8", buffering=1) as log, _own_card(gpu):
@@ -44,6 +59,8 @@ def run_job(snakemake: Any) -> None:
             with redirect_stdout(log), redirect_stderr(log):
                 _call(snakemake, gpu)
     except Exception as error:
+        if signal.getsignal(signal.SIGTERM) == signal.SIG_IGN:  # a library's reaction to `_stop`
+            os._exit(1)
         message = _explain(error, snakemake.output)
         print(f"\nError in {snakemake.rule}: {message}\n", file=sys.stderr, flush=True)
         with suppress(OSError), log_file.open("a", encoding="utf-8") as log:  # it may have no room
@@ -54,7 +71,10 @@ def run_job(snakemake: Any) -> None:
 
 def _stop(number: int, frame: object) -> None:
     """Unwind, so that no half-written file is left. SLURM sends its signal twice."""
-    signal.signal(number, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if number == signal.SIGINT:
+        sys.exit(128 + number)
     sys.exit("\nThe job was told to stop: by its time limit, pre-emption or a cancellation.\n")
 
 
@@ -71,6 +91,10 @@ def _call(snakemake: Any, gpu: bool) -> None:
     }
     granted = {"threads": snakemake.threads, "gpu": gpu}
     wanted = inspect.signature(function).parameters
+    if "gpu" in wanted:
+        from labels_matter.models.kernels import require_kernels
+
+        require_kernels()
     function(**call.arguments, **files, **{k: v for k, v in granted.items() if k in wanted})
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from snakemake.settings.enums import RerunTrigger
 
 from labels_matter.errors import InputError
 from labels_matter.pipeline.code import code_digest
-from labels_matter.pipeline.job import CARDS_VARIABLE
+from labels_matter.pipeline.job import CARDS_VARIABLE, asks_for_gpu
 from labels_matter.pipeline.layout import Layout
 from labels_matter.pipeline.plan import Plan
 from labels_matter.pipeline.shipped import SHELL_VARIABLE, STUDIES
@@ -21,6 +22,7 @@ from labels_matter.stamps import digest
 from labels_matter.study.loading import load_study
 
 _STUDIES_VARIABLE = "LABELS_MATTER_STUDIES"
+_PLAIN_PATH_VARIABLE = "LABELS_MATTER_PLAIN_PATH"
 
 
 def start(workflow: Any, config: Mapping[str, Any]) -> Plan:
@@ -30,6 +32,7 @@ def start(workflow: Any, config: Mapping[str, Any]) -> Plan:
     _rerun_by_stamps(workflow)
     make_sigterm_safe()
     if workflow.is_main_process:
+        _answer_for_slurm()
         os.environ.pop(CARDS_VARIABLE, None)
         if workflow.global_resources.get("gpu").value is not None:
             os.environ[CARDS_VARIABLE] = str(cards(workflow))
@@ -69,6 +72,14 @@ def _rerun_by_stamps(workflow: Any) -> None:
     workflow.__class__ = Stamped
 
 
+def _answer_for_slurm() -> None:
+    """Put slurm/ on the path, so that the plugin learns how every job ended."""
+    if shutil.which("squeue"):
+        ours = str(Path(__file__).with_name("slurm"))
+        plain = os.pathsep.join(folder for folder in os.get_exec_path() if folder != ours)
+        os.environ |= {_PLAIN_PATH_VARIABLE: plain, "PATH": os.pathsep.join([ours, plain])}
+
+
 def _hold_still(plan: Plan, workflow: Any) -> None:
     """A cluster's job reads the study again, and one run must not mix two versions of it."""
     now = digest(repr(plan.study), plan.taxonomy, plan.assets, code_digest("models.training"))
@@ -86,8 +97,16 @@ def cards(workflow: Any) -> int:
 
 def trains_on_gpu(workflow: Any) -> bool:
     """By a cluster's profile, or else by `--resources`."""
-    given = workflow.resource_settings._parsed_overwrite_resources.get("train_model", {})
-    return bool(given["gpu"].value if "gpu" in given else cards(workflow))
+    resources = {"gpu": cards(workflow)}
+    for rule, given in workflow.resource_settings.overwrite_resources.items():
+        if rule.endswith("train_model"):  # a module's rules may have a prefix
+            resources |= {name: resource.raw for name, resource in given.items()}
+    return asks_for_gpu(resources)
+
+
+def may_meet_gpu(workflow: Any) -> bool:
+    """A job that asks for no card still takes one that it finds on a workstation."""
+    return trains_on_gpu(workflow) or bool(shutil.which("nvidia-smi"))
 
 
 def show_results(workflow: Any, layout: Layout) -> None:
