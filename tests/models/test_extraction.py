@@ -151,7 +151,7 @@ def test_each_family_of_models_is_built_at_the_size_asked_for(model, layer, size
 
 
 def test_a_transformer_at_another_size_equals_timms_own(toy, files, tmp_path):
-    name, weights = "vit_tiny_patch16_224", tmp_path / "weights.pt"
+    name, weights = "deit_tiny_patch16_224", tmp_path / "weights.pt"
     torch.save(timm.create_model(name).state_dict(), weights)
     found = pretrained_features(toy, tmp_path, model=name, layer="norm", size=64, grid=None)
     write_files(tmp_path, {"one.png": files[found.image[77]]})
