@@ -15,6 +15,7 @@ from labels_matter.data.features import read_provenance, write_features
 from labels_matter.data.sources.folders import walk
 from labels_matter.data.sources.source import Entry, read_bytes
 from labels_matter.errors import InputError
+from labels_matter.models.kernels import require_kernels
 from labels_matter.models.reader import Reader
 
 
@@ -28,6 +29,7 @@ def extract_folder(weights: Path, folder: Path, output: Path) -> int:
             "not replaced. Choose another name."
         )
     entries = _entries(folder)
+    require_kernels()
     threads = torch.get_num_threads()
     reader = Reader(weights, threads)
     blocks = (
