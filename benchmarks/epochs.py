@@ -29,16 +29,16 @@ def train(folder: Path, size: int, epochs: int) -> tuple[Path, list[dict]]:
     """Decode `folder/train` and train on it, on all cores. With no epochs, only initialise."""
     import torch
 
-    from labels_matter.data.assets import Finder
-    from labels_matter.data.build_store import build_store
-    from labels_matter.data.selection import select
-    from labels_matter.data.sources.plan import plan_source
+    from labels_matter.common.runs import Run
+    from labels_matter.images.build_store import build_store
+    from labels_matter.images.selection import select
+    from labels_matter.images.sources.plan import plan_source
+    from labels_matter.io.assets import Finder
     from labels_matter.models.training import train_model
-    from labels_matter.runs import Run
     from labels_matter.study.conditions import Target
     from labels_matter.study.images import Images
     from labels_matter.study.network import EncoderSettings, Training
-    from labels_matter.taxonomy import Taxonomy
+    from labels_matter.study.taxonomy import Taxonomy
 
     threads, store, weights = torch.get_num_threads(), folder / "store.h5", folder / f"{epochs}.pt"
     taxonomy = Taxonomy(tuple(CATEGORIES), {"basic": tuple(CATEGORIES)}, {})

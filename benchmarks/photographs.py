@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from labels_matter.data.sources.toy import toy_entries
+from labels_matter.images.sources.toy import toy_entries
 
 GROUPS, MEMBERS = 10, 3
 CATEGORIES = {f"c{g}{m}": f"{g}-{m}" for g in range(GROUPS) for m in range(MEMBERS)}

@@ -79,7 +79,7 @@ rule import_dissimilarities:
         layout.log("dissimilarities-{name}"),
     params:
         **step(
-            "data.matrices.prepare_dissimilarities",
+            "behaviour.matrices.prepare_dissimilarities",
             also=lambda w: (plan.rsa_assets(w.name), plan.borrowed_for(w)),
             target=lambda w: plan.rsa_targets[w.name][1],
             paths=lambda w: [asset.path for asset in plan.rsa_assets(w.name)],

@@ -1,14 +1,15 @@
-from labels_matter.pipeline import locks, startup
-from labels_matter.pipeline.code import code_digest
-from labels_matter.pipeline.layout import ANY_RUN, run_of
-from labels_matter.pipeline.ledger import ledger_of
-from labels_matter.pipeline.pictures import THINGS
-from labels_matter.pipeline.plan import CHECKED, SPOSE, WORD_VECTORS
-from labels_matter.pipeline.resources import Sizes, needs
-from labels_matter.pipeline.sources import TOY_VECTORS
-from labels_matter.pipeline.startup import any_of
-from labels_matter.pipeline.steps import step
-from labels_matter.runs import NO_SEED, Run
+from labels_matter.workflow import locks, startup
+from labels_matter.workflow.code import code_digest
+from labels_matter.workflow.layout import ANY_RUN, run_of
+from labels_matter.workflow.ledger import ledger_of
+from labels_matter.workflow.image_sets import THINGS
+from labels_matter.workflow.plan import CHECKED, SPOSE, WORD_VECTORS
+from labels_matter.workflow.resources import Sizes, needs
+from labels_matter.workflow.input_files import TOY_VECTORS
+from labels_matter.workflow.shipped import ROOT
+from labels_matter.workflow.startup import any_of
+from labels_matter.workflow.steps import step
+from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.study.addresses import TOY
 
 plan = startup.start(workflow, config)

@@ -13,7 +13,7 @@ rule decode:
         key=any_of(STORES),
     params:
         call=step(
-            "data.build_store.build_store",
+            "images.build_store.build_store",
             source=lambda w: STORES[w.key],
             side=study.images.side,
         )["call"],
@@ -36,7 +36,7 @@ rule count_images:
         layout.log("count_images"),
     params:
         **step(
-            "data.inventory.count_images",
+            "images.inventory.count_images",
             sets={name: pictures[name].selection for name in ("train", "validation", "test")},
             taxonomy=taxonomy,
         ),
@@ -63,7 +63,7 @@ rule leakage:
         table=any_of(LEAKS),
     params:
         **step(
-            "data.leakage.find_leaks",
+            "images.leakage.search.find_leaks",
             train=pictures["train"].selection,
             validation=pictures["validation"].selection,
             test=lambda w: LEAKS[w.table],
@@ -85,7 +85,7 @@ rule toy_word_vectors:
     log:
         layout.log("toy_word_vectors"),
     params:
-        **step("data.toy_meanings.write_toy_word_vectors", taxonomy=taxonomy),
+        **step("embeddings.toy_meanings.write_toy_word_vectors", taxonomy=taxonomy),
     resources:
         **needs(),
     conda:
@@ -104,7 +104,7 @@ rule label_vectors:
         layout.log("label_vectors-{key}"),
     params:
         **step(
-            "data.word_vectors.label_vectors",
+            "embeddings.word_vectors.label_vectors",
             asset=lambda w: plan.vectors[w.key].asset,
             labels=lambda w: plan.vectors[w.key].labels,
         ),

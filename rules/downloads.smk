@@ -1,4 +1,4 @@
-from labels_matter.pipeline.refreshing import refresh_before_running
+from labels_matter.workflow.refreshing import refresh_before_running
 
 refresh_before_running(workflow, sources)
 
@@ -17,7 +17,7 @@ rule download:
         file="[^/]+",
     params:
         # With no stamp: what was downloaded stays right when the code changes.
-        call=step("data.download.download", asset=lambda w: DOWNLOADS[w.key])["call"],
+        call=step("io.download.download", asset=lambda w: DOWNLOADS[w.key])["call"],
     localrule: True
     priority: 2
     conda:

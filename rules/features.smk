@@ -140,7 +140,7 @@ rule word_vector_features:
         layout.log("features", WORD_VECTORS),
     params:
         **step(
-            "data.word_vectors.label_vectors",
+            "embeddings.word_vectors.label_vectors",
             asset=lambda w: sources.vectors("basic").asset,
             labels=taxonomy.basic,
         ),
@@ -162,7 +162,7 @@ rule concept_vectors:
         layout.log("features-things", WORD_VECTORS),
     params:
         **step(
-            "data.concept_vectors.concept_vectors",
+            "embeddings.concept_vectors.concept_vectors",
             also=lambda w: plan.concepts,
             asset=lambda w: sources.vectors("basic").asset,
             concepts=lambda w: plan.concepts.path,
@@ -185,7 +185,7 @@ if study.spose == TOY:
         log:
             layout.log("features", SPOSE),
         params:
-            **step("data.toy_meanings.write_toy_embedding", taxonomy=taxonomy),
+            **step("embeddings.toy_meanings.write_toy_embedding", taxonomy=taxonomy),
         resources:
             **needs(),
         conda:
@@ -207,7 +207,7 @@ else:
             images=any_of(["categories", THINGS]),
         params:
             **step(
-                "data.spose.spose_vectors",
+                "embeddings.spose.spose_vectors",
                 also=lambda w: sources.spose(),
                 embedding=lambda w: sources.spose()[0].path,
                 concepts=lambda w: sources.spose()[1].path,

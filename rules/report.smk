@@ -89,7 +89,7 @@ rule publish:
     wildcard_constraints:
         folder=any_of(PUBLISHED),
     params:
-        **step("pipeline.publishing.publish"),
+        **step("workflow.publishing.publish"),
     resources:
         **needs(),
     conda:
@@ -111,7 +111,7 @@ rule write_report:
         layout.log("write_report"),
     params:
         **step(
-            "pipeline.reporting.report_study",
+            "report.provenance.report_study",
             study=study,
             taxonomy=taxonomy,
             tables=TABLES,
@@ -119,6 +119,7 @@ rule write_report:
             tests=TESTS,
             test_images=pictures["test"].selection if plan.trains else None,
             assets=plan.assets,
+            papers_taxonomy=ROOT / "studies" / "paper.tsv",
             from_spose=MODELS["from_spose"],
         ),
     resources:

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from labels_matter.files import write_text
+from labels_matter.io.files import write_text
 from labels_matter.study.base import NAME_PATTERN
 from labels_matter.study.conditions import PRESETS
 from scripts.study_schema import Schema, study_schema

@@ -24,16 +24,16 @@ from labels_matter.analysis.clustering_table import tabulate_clustering
 from labels_matter.analysis.prototypes import load_prototypes, make_prototypes
 from labels_matter.analysis.rsa import tabulate_rsa
 from labels_matter.analysis.similarity import tabulate_similarity
-from labels_matter.data.dissimilarities import Dissimilarities, save_dissimilarities
-from labels_matter.data.features import write_features
-from labels_matter.errors import InputError
+from labels_matter.behaviour.dissimilarities import Dissimilarities, save_dissimilarities
+from labels_matter.common.errors import InputError
+from labels_matter.common.runs import Run
+from labels_matter.io.features import write_features
+from labels_matter.io.tables import read_table
 from labels_matter.measures import rsa
 from labels_matter.measures.clustering import measure_levels
 from labels_matter.measures.partition import Partition
 from labels_matter.measures.uncertainty import jackknife_covariance
-from labels_matter.runs import Run
-from labels_matter.tables import read_table
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 BASIC = ("lion", "bear", "taxi", "bus")
 LEVELS = {"basic": BASIC, "kind": ("animal", "animal", "car", "car"), "all": ("thing",) * 4}
@@ -208,7 +208,7 @@ def test_jackknife_errors_match_the_spread_over_new_images():
 def test_measuring_a_run_imports_no_heavy_library():
     code = (
         "import sys, labels_matter.analysis.clustering, labels_matter.analysis.prototypes,"
-        "labels_matter.analysis.scoring;"
+        "labels_matter.cli.scoring;"
         "assert not {'scipy', 'pandas', 'torch', 'sklearn'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

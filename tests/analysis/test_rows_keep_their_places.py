@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labels_matter.analysis.scoring import score_files
 from labels_matter.behaviour.prepare import import_judgments
-from labels_matter.data.features import read_features, write_features
-from labels_matter.data.spose import spose_vectors
-from labels_matter.errors import InputError
+from labels_matter.cli.scoring import score_files
+from labels_matter.common.errors import InputError
+from labels_matter.embeddings.spose import spose_vectors
+from labels_matter.io.features import read_features, write_features
 from labels_matter.study.judgments import JudgmentsFile, Reading
 
 VECTORS = "1,0\n0.9,0.2\n0,1\n0.1,0.9\n-1,0.1\n"

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from labels_matter.behaviour.judgments import Judgments, save_judgments
-from labels_matter.commands import score as command
-from labels_matter.data.features import write_features
-from labels_matter.errors import InputError
+from labels_matter.cli import score as command
+from labels_matter.common.errors import InputError
+from labels_matter.io.features import write_features
 
 NAMES = ["zebra", "ant", "drum", "bee"]
 VECTORS = np.array([[1, 0.1, 0], [0.2, 1, 0.1], [0, 0.1, 1], [0.1, 1, 0.3]])

@@ -2,8 +2,8 @@ import pytest
 from PIL import Image
 
 from labels_matter.behaviour.export import export_experiment
-from labels_matter.data.assets import Finder
-from labels_matter.data.sources.plan import plan_source
+from labels_matter.images.sources.plan import plan_source
+from labels_matter.io.assets import Finder
 from labels_matter.study.experiment import Experiment
 from labels_matter.study.images import ImageSource
 from labels_matter.study.judgments import Design

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 # Each category's picture is a grey of this level. No two pairs are equally far apart.
 GREY = {"ant": 170, "</script>": 10, "crème": 110, "dog": 0, "elk": 40}

@@ -10,9 +10,9 @@ import zipfile
 import pytest
 
 from labels_matter.behaviour.read import read_judgments
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.study.judgments import Reading
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 from tests.archives import tar_bytes, write_files
 
 PICTURES = {"cat": "c/1.jpg", "dog": "d/1.jpg", "bée": "b/1.jpg"}

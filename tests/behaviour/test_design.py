@@ -11,10 +11,10 @@ from scipy.stats import chisquare
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.judgments import load_judgments
 from labels_matter.behaviour.prepare import simulate_judgments
-from labels_matter.data.features import write_features
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.io.features import write_features
 from labels_matter.study.judgments import Design, SimulatedJudgments
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 
 def grouped(groups):

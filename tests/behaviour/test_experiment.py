@@ -3,10 +3,10 @@ import pytest
 from PIL import Image
 
 from labels_matter.behaviour.read import read_judgments
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.measures.odd_one_out import odd_one_out_accuracy
 from labels_matter.study.judgments import Reading
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 from tests.archives import write_files
 from tests.behaviour.greys import BASIC, GREY, TAXONOMY, by_brightness
 from tests.participants import Participant, play, serving

@@ -9,9 +9,9 @@ from pydantic import TypeAdapter
 from labels_matter.behaviour.judgments import load_judgments
 from labels_matter.behaviour.prepare import import_judgments
 from labels_matter.behaviour.read import read_judgments
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.study.judgments import JudgmentSet, JudgmentsFile, Reading, SimulatedJudgments
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 from tests.archives import write_files, write_zip
 
 ITEMS = ("lion", "NA", "café", "007")

@@ -4,10 +4,10 @@ import pytest
 from labels_matter.behaviour.judgments import save_judgments
 from labels_matter.behaviour.observers import simulate
 from labels_matter.behaviour.spose import cross_fit, fit_spose
-from labels_matter.data.features import read_features
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.io.features import read_features
 from labels_matter.study.judgments import Design, SimulatedJudgments, SposeFit
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 
 def planted(items, participants=51):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from labels_matter.pipeline.shipped import ROOT
+from labels_matter.workflow.shipped import ROOT
 
 SMALL = Path(__file__).with_name("small.yaml")
 

@@ -35,13 +35,13 @@ def assert_stops_quietly(command):
 @pytest.mark.parametrize(
     ("words", "module"),
     [
-        ("--help", "labels_matter.commands.run"),
+        ("--help", "labels_matter.cli.run"),
         ("init study", "numpy"),
         ("check toy", "numpy"),
         ("score features.h5 judgments.csv", "numpy"),
         ("extract weights.pt . -o out.h5", "torch"),
         ("run toy", "snakemake"),
-        ("run toy", "labels_matter.pipeline.plan"),
+        ("run toy", "labels_matter.workflow.plan"),
     ],
 )
 def test_in_each_command(start, run, on_python_start, tmp_path, words, module):
@@ -49,7 +49,7 @@ def test_in_each_command(start, run, on_python_start, tmp_path, words, module):
     assert_stops_quietly(start(run(tmp_path)[0], *words.split(), cwd=tmp_path, env=environment))
 
 
-@pytest.mark.parametrize("module", ["snakemake", "labels_matter.data.build_store"])
+@pytest.mark.parametrize("module", ["snakemake", "labels_matter.images.build_store"])
 def test_as_a_job_starts(start, run, on_python_start, tmp_path, module):
     environment = on_python_start(AT_IMPORT.format(module=module, in_job=True))
     assert_stops_quietly(start(*run(tmp_path), "train", "--cores", "1", env=environment))

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from labels_matter.pipeline.shipped import ROOT
+from labels_matter.workflow.shipped import ROOT
 
 SNAKEMAKE = (sys.executable, "-m", "snakemake")
 CONDA_NAMES = {"fasttext-wheel": "fasttext", "matplotlib": "matplotlib-base", "torch": "pytorch"}
@@ -50,7 +50,7 @@ rule card:
 CARD = """
 import os, time
 from pathlib import Path
-from labels_matter.pipeline.job import _own_card
+from labels_matter.workflow.job import _own_card
 
 with _own_card(snakemake.resources.gpu > 0):
     Path(snakemake.output[0]).write_text(os.environ["CUDA_VISIBLE_DEVICES"])

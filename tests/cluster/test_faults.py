@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from labels_matter.pipeline.shipped import ROOT
+from labels_matter.workflow.shipped import ROOT
 
 pytestmark = pytest.mark.workflow
 FEATURES = "results/small/features"

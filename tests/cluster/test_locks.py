@@ -7,15 +7,15 @@ import sys
 import psutil
 import pytest
 
-from labels_matter.errors import InputError
-from labels_matter.pipeline.locks import OWNER_NOTE, owning
+from labels_matter.common.errors import InputError
+from labels_matter.workflow.locks import OWNER_NOTE, owning
 
 LOCK = ".snakemake/locks/0.output.lock"
 # A run that has locked its folder and has one job under way.
 RUN = f"""
 import subprocess, sys
 from pathlib import Path
-from labels_matter.pipeline.locks import owning
+from labels_matter.workflow.locks import owning
 
 with owning(Path(), slurm=False):
     Path("{LOCK}").parent.mkdir()

@@ -8,11 +8,11 @@ import pytest
 import yaml
 from snakemake.utils import available_cpu_count
 
-from labels_matter.pipeline.job import asks_for_gpu
-from labels_matter.pipeline.plan import Plan
-from labels_matter.pipeline.resources import Sizes, needs
-from labels_matter.pipeline.shipped import ROOT, STUDIES
 from labels_matter.study.loading import load_study
+from labels_matter.workflow.job import asks_for_gpu
+from labels_matter.workflow.plan import Plan
+from labels_matter.workflow.resources import Sizes, needs
+from labels_matter.workflow.shipped import ROOT, STUDIES
 
 PROFILE = ROOT / "profiles" / "slurm"
 

@@ -12,9 +12,9 @@ import psutil
 import pytest
 import torch
 
+from labels_matter.io.taxonomy_table import read_taxonomy
 from labels_matter.models.network import load_network
-from labels_matter.pipeline.shipped import ROOT, STUDIES
-from labels_matter.read_taxonomy import read_taxonomy
+from labels_matter.workflow.shipped import ROOT, STUDIES
 
 pytestmark = [
     pytest.mark.slurm,

@@ -1,11 +1,11 @@
 import pytest
 
-from labels_matter.data.assets import Finder
-from labels_matter.data.build_store import build_store
-from labels_matter.data.sources.plan import plan_source
-from labels_matter.data.store import open_store
+from labels_matter.images.build_store import build_store
+from labels_matter.images.sources.plan import plan_source
+from labels_matter.images.store import open_store
+from labels_matter.io.assets import Finder
 from labels_matter.study.images import ImageSource
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 
 @pytest.fixture

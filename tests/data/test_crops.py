@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from labels_matter.data.copies.crops import recropped
-from labels_matter.data.copies.thumbnails import Thumbnails
-from labels_matter.data.decoding import decode_picture, fit_picture
+from labels_matter.images.decoding import decode_picture, fit_picture
+from labels_matter.images.leakage.crops import recropped
+from labels_matter.images.leakage.thumbnails import Thumbnails
 from tests.archives import encoded
 
 
@@ -48,7 +48,7 @@ def test_planted_crops_are_found_and_other_scenes_are_not(side, change):
 
 
 def test_rows_are_counted_across_batches(monkeypatch):
-    monkeypatch.setattr("labels_matter.data.copies.crops._BATCH", 2)
+    monkeypatch.setattr("labels_matter.images.leakage.crops._BATCH", 2)
     copies, originals = two_crops(map(scene, range(5)), 64, shift=(0.1, 0))
     assert crops(copies, originals) == [(n, n) for n in range(5)]
 

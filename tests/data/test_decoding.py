@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from labels_matter.data.decoding import decode_picture, fit_picture
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.images.decoding import decode_picture, fit_picture
 from tests.archives import encoded, pictures, write_files
 
 JPEG = pictures("a", 1)["a"][0]

@@ -7,11 +7,11 @@ from pydantic import ValidationError
 from scipy.spatial.distance import squareform
 from scipy.stats import spearmanr
 
-from labels_matter.data.assets import Finder
-from labels_matter.data.dissimilarities import load_dissimilarities
-from labels_matter.data.matrices import prepare_dissimilarities, read_dissimilarities
-from labels_matter.data.sources.plan import plan_source
-from labels_matter.errors import InputError
+from labels_matter.behaviour.dissimilarities import load_dissimilarities
+from labels_matter.behaviour.matrices import prepare_dissimilarities, read_dissimilarities
+from labels_matter.common.errors import InputError
+from labels_matter.images.sources.plan import plan_source
+from labels_matter.io.assets import Finder
 from labels_matter.study import addresses
 from labels_matter.study.rsa import RsaSet, RsaTarget
 from tests.archives import pictures, write_files

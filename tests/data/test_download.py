@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from labels_matter.data.download import ATTEMPTS, download
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.io.download import ATTEMPTS, download
 from labels_matter.study.addresses import SPOSE
 from labels_matter.study.base import Location
 from tests.archives import serve, write_files
@@ -16,7 +16,7 @@ MD5 = f"md5:{hashlib.md5(DATA).hexdigest()}"
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    monkeypatch.setattr("labels_matter.data.download.FIRST_WAIT_SECONDS", 0)
+    monkeypatch.setattr("labels_matter.io.download.FIRST_WAIT_SECONDS", 0)
     with serve(write_files(tmp_path / "site", {"file.bin": DATA})) as server:
         yield server
 

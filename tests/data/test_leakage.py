@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
-from labels_matter.data.copies.crops import recropped
-from labels_matter.data.copies.thumbnails import Thumbnails
-from labels_matter.data.copies.whole import near_duplicates
-from labels_matter.data.decoding import decode_picture, fit_picture
-from labels_matter.data.leakage import find_leaks
-from labels_matter.data.selection import Selection
-from labels_matter.data.sources.read import list_entries
-from labels_matter.tables import read_table
+from labels_matter.images.decoding import decode_picture, fit_picture
+from labels_matter.images.leakage.crops import recropped
+from labels_matter.images.leakage.search import find_leaks
+from labels_matter.images.leakage.thumbnails import Thumbnails
+from labels_matter.images.leakage.whole import near_duplicates
+from labels_matter.images.selection import Selection
+from labels_matter.images.sources.read import list_entries
+from labels_matter.io.tables import read_table
 from tests.archives import encoded, pictures, write_folder
 
 

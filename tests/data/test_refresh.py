@@ -1,8 +1,8 @@
 import pytest
 
-from labels_matter.data import download as downloading
-from labels_matter.data.download import download, refresh
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.io import download as downloading
+from labels_matter.io.download import download, refresh
 from labels_matter.study.base import Location
 from tests.archives import serve, write_files
 

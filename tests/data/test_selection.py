@@ -1,8 +1,8 @@
 import pytest
 
-from labels_matter.data.selection import select
-from labels_matter.errors import InputError
-from labels_matter.stamps import digest
+from labels_matter.study.digests import digest
+from labels_matter.common.errors import InputError
+from labels_matter.images.selection import select
 from labels_matter.study.images import Images
 from tests import archives
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from labels_matter.data import fingerprints
-from labels_matter.data.decoding import fit_picture
-from labels_matter.data.download import download
-from labels_matter.data.sources.read import list_entries
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.images.decoding import fit_picture
+from labels_matter.images.sources.read import list_entries
+from labels_matter.io import fingerprints
+from labels_matter.io.download import download
 from labels_matter.study.images import Images
 from tests import archives
 
@@ -209,7 +209,7 @@ def test_data_with_terms_is_planned_but_not_fetched(finder, plan, two, monkeypat
 
 def test_planning_imports_nothing_heavy():
     code = (
-        "import sys, labels_matter.data.sources.plan, labels_matter.data.selection, "
+        "import sys, labels_matter.images.sources.plan, labels_matter.images.selection, "
         "labels_matter.study.rsa; print({'numpy', 'PIL', 'h5py', 'requests'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from labels_matter.data.copies.crops import recropped
-from labels_matter.data.copies.thumbnails import Thumbnails
-from labels_matter.data.copies.whole import near_duplicates
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.images.leakage.crops import recropped
+from labels_matter.images.leakage.thumbnails import Thumbnails
+from labels_matter.images.leakage.whole import near_duplicates
 
 
 def test_toy_pictures_can_be_learned_and_are_no_duplicates(plan, stored, taxonomy_of):

@@ -6,13 +6,13 @@ import fasttext
 import numpy as np
 import pytest
 
-from labels_matter.data.assets import Asset
-from labels_matter.data.features import read_features
-from labels_matter.data.spose import spose_vectors
-from labels_matter.data.toy_meanings import toy_embedding, write_toy_word_vectors
-from labels_matter.data.word_vectors import label_vectors
-from labels_matter.errors import InputError
-from labels_matter.read_taxonomy import read_taxonomy
+from labels_matter.common.errors import InputError
+from labels_matter.embeddings.spose import spose_vectors
+from labels_matter.embeddings.toy_meanings import toy_embedding, write_toy_word_vectors
+from labels_matter.embeddings.word_vectors import label_vectors
+from labels_matter.io.assets import Asset
+from labels_matter.io.features import read_features
+from labels_matter.io.taxonomy_table import read_taxonomy
 
 TOY = read_taxonomy(Path(__file__).parents[2] / "studies" / "toy.tsv")
 ROWS = "Turkey 1 1\nturkey 3 4\nice 0 2\ncafé 5 -1\nnil 0 0\ntwin 6 8\nnan nan 1\n"

@@ -10,8 +10,8 @@ import torch
 
 from labels_matter.behaviour.judgments import load_judgments
 from labels_matter.behaviour.read import read_judgments
-from labels_matter.data.features import read_features
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.io.features import read_features
 from labels_matter.models.network import load_network
 from labels_matter.models.reader import Reader
 from labels_matter.study.judgments import Reading

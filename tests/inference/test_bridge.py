@@ -4,12 +4,12 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 
 from labels_matter.analysis.bridge import WITH, WITHOUT, tabulate_bridge
-from labels_matter.data.features import write_features
+from labels_matter.common.runs import Run
+from labels_matter.io.features import write_features
+from labels_matter.io.tables import read_table
 from labels_matter.measures.category_gains import correlation, prototype_credit, variability
-from labels_matter.runs import Run
 from labels_matter.study.inference import Inference
-from labels_matter.tables import read_table
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 
 def test_measures_equal_plain_loops():

@@ -9,9 +9,9 @@ import pytest
 
 from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.claims import judge_claims
+from labels_matter.io.tables import read_table, write_table
 from labels_matter.study.conditions import PAPER_CONDITIONS, PRESETS
 from labels_matter.study.inference import Inference
-from labels_matter.tables import read_table, write_table
 
 RATIO = {
     "basic": [0.15, 0.84, 0.80, 0.78, 0.90, 0.93, 1.14, 1.18],

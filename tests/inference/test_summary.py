@@ -6,10 +6,10 @@ from scipy import stats
 from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.robustness import tabulate_robustness
 from labels_matter.analysis.summary import summarise
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.common.runs import Run
+from labels_matter.io.tables import read_table
 from labels_matter.measures.uncertainty import mean_covariance
-from labels_matter.runs import Run
-from labels_matter.tables import read_table
 
 
 def summarised(folder, conditions, scores=None, metric="stability", **columns):

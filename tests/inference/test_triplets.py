@@ -9,12 +9,12 @@ from labels_matter.analysis.prototypes import load_prototypes, make_prototypes
 from labels_matter.analysis.summary import summarise
 from labels_matter.analysis.triplets import tabulate_triplets
 from labels_matter.behaviour.judgments import Judgments, save_judgments
-from labels_matter.data.features import write_features
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.common.runs import Run
+from labels_matter.io.features import write_features
+from labels_matter.io.tables import read_table
 from labels_matter.measures import ceilings
-from labels_matter.runs import Run
-from labels_matter.tables import read_table
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 NAMES = tuple("abcdefgh")
 GROUPS = ("x",) * 4 + ("y",) * 3 + ("z",)

@@ -1,14 +1,14 @@
 import pytest
 
-from labels_matter.data.build_store import build_store
-from labels_matter.data.toy_meanings import write_toy_word_vectors
-from labels_matter.data.word_vectors import label_vectors
+from labels_matter.common.runs import Run
+from labels_matter.embeddings.toy_meanings import write_toy_word_vectors
+from labels_matter.embeddings.word_vectors import label_vectors
+from labels_matter.images.build_store import build_store
 from labels_matter.models.training import train_model
-from labels_matter.pipeline.layout import Layout
-from labels_matter.pipeline.plan import Plan
-from labels_matter.pipeline.shipped import STUDIES
-from labels_matter.runs import Run
 from labels_matter.study.loading import load_study
+from labels_matter.workflow.layout import Layout
+from labels_matter.workflow.plan import Plan
+from labels_matter.workflow.shipped import STUDIES
 
 
 class Toy:

@@ -1,7 +1,7 @@
 import pytest
 
 from labels_matter.cli import main
-from labels_matter.data.features import read_features
+from labels_matter.io.features import read_features
 from labels_matter.models.extraction import write_set
 from labels_matter.models.reader import Reader
 from tests.archives import pictures, write_folder

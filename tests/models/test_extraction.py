@@ -10,9 +10,9 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from labels_matter.cli import main
-from labels_matter.data.features import read_features
-from labels_matter.data.sources.read import list_entries
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.images.sources.read import list_entries
+from labels_matter.io.features import read_features
 from labels_matter.models.extraction import write_set
 from labels_matter.models.network import load_network
 from labels_matter.models.pretrained import check_layer, extract_pretrained, layer_features

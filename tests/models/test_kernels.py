@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from labels_matter.cli import main
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.models.kernels import check_gpu, require_kernels
 
 CUDA_13 = "sm_75 sm_80 sm_86 sm_90 sm_100 sm_120"

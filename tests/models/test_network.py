@@ -4,14 +4,14 @@ import torch
 from scipy.special import expit, log_softmax
 from torch import nn
 
-from labels_matter.data.features import write_features
+from labels_matter.io.features import write_features
 from labels_matter.models.batches import Pictures
 from labels_matter.models.encoder import Encoder, decoder, flatten, initialise
 from labels_matter.models.heads import LabelHead
 from labels_matter.models.randomness import generator
 from labels_matter.models.targets import describe_head
 from labels_matter.study.conditions import Target
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 WIDTHS = (4, 6, 8, 10, 32)
 CPU = torch.device("cpu")

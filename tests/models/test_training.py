@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 import torch
 
-from labels_matter.data.features import read_features
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.common.version import VERSION
+from labels_matter.io.features import read_features
+from labels_matter.io.tables import read_table
 from labels_matter.models import hardware, loop, training
 from labels_matter.models.extraction import write_set
 from labels_matter.models.network import load_network
 from labels_matter.models.reader import Reader
 from labels_matter.study.conditions import PRESETS
-from labels_matter.tables import read_table
-from labels_matter.version import VERSION
 
 ONE_STAGE = [name for name, preset in PRESETS.items() if len(preset["stages"]) == 1]
 

@@ -8,10 +8,10 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from labels_matter.data.selection import Selection
+from labels_matter.images.selection import Selection
+from labels_matter.io.tables import write_table
 from labels_matter.report import words
-from labels_matter.tables import write_table
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 KEYS = [
     *("table", "model", "level", "judgments", "source", "representation", "split", "target"),

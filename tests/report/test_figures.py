@@ -6,15 +6,15 @@ import pytest
 from matplotlib.font_manager import get_font_names
 from matplotlib.text import Text
 
+from labels_matter.io.tables import read_table
 from labels_matter.report import matrix_figures, model_figures, score_figures
 from labels_matter.report.bridge_figure import bridge
+from labels_matter.report.figure_index import read_index
 from labels_matter.report.figures import draw_figures
-from labels_matter.report.plates import read_plates
 from labels_matter.report.results import Results
 from labels_matter.report.robustness_figure import robustness
 from labels_matter.report.style import look, new_figure, save
-from labels_matter.tables import read_table
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 from tests.report.planted import HOSTILE, Study, taxonomy_of
 
 TAXONOMY = taxonomy_of(["ant", "cat", "bee", "dog"], ["insect", "mammal"])
@@ -74,8 +74,8 @@ def test_a_level_whose_labels_are_also_category_names_gets_its_own_matrix(study)
     cells = [("c0", 0, "ant", "cat", 1), ("c0", 0, "cat", "cat", 1)]
     study.write("confusion", cells, ["model", "seed", "true", "predicted", "count"])
     taxonomy = Taxonomy(TAXONOMY.basic, levels, {})
-    ((plate, _),) = matrix_figures.confusion(results_of(study), ORDER, taxonomy)
-    assert plate.title == "Confusions among 2 typical categories"
+    ((entry, _),) = matrix_figures.confusion(results_of(study), ORDER, taxonomy)
+    assert entry.title == "Confusions among 2 typical categories"
 
 
 def assert_legible(figure):
@@ -117,8 +117,8 @@ def test_figures_of_four_categories_stay_legible_with_any_text(tmp_path):
     data = study.add_figure_data()
     results, order = results_of(study), matrix_figures.taxonomy_order(taxonomy, "kind")
     figures = {
-        plate.name: figure
-        for plate, figure in (
+        entry.name: figure
+        for entry, figure in (
             *score_figures.triplets(results),
             *score_figures.rsa(results),
             *matrix_figures.similarity(results, order),
@@ -151,7 +151,7 @@ def test_only_figures_with_data_are_drawn(study):
         output=output,
     )
     assert {path.name for path in output.iterdir()} == {"rsa.png", "rsa.pdf", "captions.json"}
-    assert [plate.name for plate in read_plates(output)] == ["rsa"]
+    assert [entry.name for entry in read_index(output)] == ["rsa"]
 
 
 @pytest.mark.skipif("Noto Sans CJK SC" not in get_font_names(), reason="needs a CJK font")

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from labels_matter.io.tables import read_table
 from labels_matter.report import figures
-from labels_matter.report.plates import read_plates
+from labels_matter.report.figure_index import read_index
 from labels_matter.report.shortening import shortened
-from labels_matter.tables import read_table
 from tests.browser import check_report, chromium
 from tests.report.planted import Study, taxonomy_of
 from tests.report.test_page import report_of
@@ -72,9 +72,11 @@ def test_the_page_says_where_a_font_is_missing(tmp_path, monkeypatch, title, mis
     study = Study(tmp_path, taxonomy_of("abcd", "xy"), [title])
     study.write("summary", read_table(study.tables["summary"]).query("table == 'rsa'"))
     draw(study)
-    plates = read_plates(tmp_path / "figures")
-    assert [plate.undrawn for plate in plates] == [missing]
-    assert (f"shows boxes for {missing}" in check_report(report_of(study, plates))) == bool(missing)
+    entries = read_index(tmp_path / "figures")
+    assert [entry.undrawn for entry in entries] == [missing]
+    assert (f"shows boxes for {missing}" in check_report(report_of(study, entries))) == bool(
+        missing
+    )
 
 
 # How much of each table's last number lies to the right of the pinned names, scrolled to its end.

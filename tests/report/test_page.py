@@ -6,27 +6,27 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from labels_matter.io.tables import read_table
 from labels_matter.report import answer
+from labels_matter.report.embedded_images import category_pictures
+from labels_matter.report.figure_index import FigureEntry, write_index
 from labels_matter.report.page import write_report
-from labels_matter.report.pictures import category_pictures
-from labels_matter.report.plates import Plate, write_plates
 from labels_matter.report.results import Results
 from labels_matter.report.simulation_figures import FIGURES
 from labels_matter.simulation.readings import compare_readings
 from labels_matter.simulation.replication import replicate
 from labels_matter.study.simulation import Repeats, Simulation
-from labels_matter.tables import read_table
 from tests.browser import check_report
 from tests.report.planted import HOSTILE, Study, taxonomy_of
 
 TAXONOMY = taxonomy_of(["ant", "bee", "cat", "dog"], ["insect", "mammal"])
 
 
-def report_of(study, plates=(), simulation=(), test_images=None, text="plain"):
+def report_of(study, entries=(), simulation=(), test_images=None, text="plain"):
     figures = study.folder / "figures"
-    write_plates(list(plates), figures)
-    for plate in plates:
-        Image.new("RGB", (2160, 900), "grey").save(figures / f"{plate.name}.png")
+    write_index(list(entries), figures)
+    for entry in entries:
+        Image.new("RGB", (2160, 900), "grey").save(figures / f"{entry.name}.png")
     write_report(
         study=text,
         tables=study.tables,
@@ -59,8 +59,8 @@ def test_a_full_report_stands_alone_and_keeps_any_text_as_text(tmp_path):
     study = Study(tmp_path, taxonomy, [*HOSTILE, "W" * 80], seeds=1)
     study.add_figure_data()
     study.add_page_data()
-    plates = [Plate("one", wild, wild, wild)]
-    text = check_report(report_of(study, plates, simulate(tmp_path), study.test_images(), wild))
+    entries = [FigureEntry("one", wild, wild, wild)]
+    text = check_report(report_of(study, entries, simulate(tmp_path), study.test_images(), wild))
 
     for typed in (*HOSTILE, wild):
         assert typed in text

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from labels_matter.io.tables import read_table
 from labels_matter.report.paper_tables import write_paper_tables
-from labels_matter.tables import read_table
 from tests.report.planted import HOSTILE, Study, taxonomy_of
 
 TAXONOMY = taxonomy_of(["ant", "bee", "cat", "dog"], ["insect", "mammal"])

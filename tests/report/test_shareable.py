@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from labels_matter.pipeline.reporting import shareable
+from labels_matter.report.provenance import shareable
 from labels_matter.study.base import Location
 from labels_matter.study.experiment import Experiment
 

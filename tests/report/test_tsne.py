@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.neighbors import NearestNeighbors
 
-from labels_matter.data.features import write_features
+from labels_matter.io.features import write_features
+from labels_matter.io.tables import read_table
 from labels_matter.report.tsne import map_features
-from labels_matter.tables import read_table
 
 
 def mapped(folder, vectors, image, basic):

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from labels_matter.io.tables import read_table
 from labels_matter.report.simulation_figures import FIGURES, draw_simulation_figures
 from labels_matter.simulation.experiment import checkpoints, run_conditions
 from labels_matter.simulation.readings import compare_readings
 from labels_matter.simulation.replication import replicate
 from labels_matter.simulation.sweep import sweep
 from labels_matter.study.simulation import Simulation
-from labels_matter.tables import read_table
 
 SMALL = Simulation(
     networks=3,

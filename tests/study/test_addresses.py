@@ -2,9 +2,9 @@
 
 import pytest
 
-from labels_matter.pipeline.plan import Plan
 from labels_matter.study.addresses import THINGS_CONCEPTS, THINGS_TRIPLETS
 from labels_matter.study.loading import load_study
+from labels_matter.workflow.plan import Plan
 
 SITE = "http://127.0.0.1:9"  # never contacted
 

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from labels_matter.cli import main
-from labels_matter.pipeline.shipped import ROOT, STUDIES
-from labels_matter.read_taxonomy import read_taxonomy
+from labels_matter.io.taxonomy_table import read_taxonomy
 from labels_matter.study.loading import load_study
+from labels_matter.workflow.shipped import ROOT, STUDIES
 from tests.archives import pictures, write_files, write_folder
 from tests.behaviour.test_answer_files import record
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from labels_matter.data.build_store import build_store
-from labels_matter.pipeline.plan import Plan
+from labels_matter.images.build_store import build_store
 from labels_matter.study.loading import load_study
+from labels_matter.workflow.plan import Plan
 from tests.archives import pictures, write_folder
 
 PARTS = ("train", "validation", "test")

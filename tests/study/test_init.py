@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from labels_matter.pipeline.shipped import ROOT
-from labels_matter.read_taxonomy import read_taxonomy
+from labels_matter.io.taxonomy_table import read_taxonomy
 from labels_matter.study.loading import load_study
+from labels_matter.workflow.shipped import ROOT
 from tests.archives import pictures, write_files
 
 AWKWARD = [

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.study.loading import load_study, read_settings
 from labels_matter.study.mistakes import salvage
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from labels_matter.tables import read_table
+from labels_matter.io.tables import read_table
 from tests.archives import pictures, write_files
 from tests.browser import check_report
 

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from labels_matter.errors import InputError
-from labels_matter.pipeline.plan import Plan
-from labels_matter.pipeline.shipped import ROOT
+from labels_matter.common.errors import InputError
 from labels_matter.study.loading import load_study
+from labels_matter.workflow.plan import Plan
+from labels_matter.workflow.shipped import ROOT
 
 
 def snakemake(*words):

@@ -5,9 +5,9 @@ import yaml
 from jsonschema import Draft202012Validator
 from markdown_it import MarkdownIt
 
-from labels_matter.errors import InputError
-from labels_matter.pipeline.shipped import ROOT, STUDIES
+from labels_matter.common.errors import InputError
 from labels_matter.study.loading import load_study
+from labels_matter.workflow.shipped import ROOT, STUDIES
 from scripts.settings import generated
 from scripts.study_schema import study_schema
 

@@ -7,10 +7,10 @@ import pytest
 
 from labels_matter.behaviour.read import read_judgments
 from labels_matter.cli import main
-from labels_matter.data.assets import Finder
-from labels_matter.data.sources.plan import plan_source
-from labels_matter.errors import InputError
-from labels_matter.read_taxonomy import read_taxonomy
+from labels_matter.common.errors import InputError
+from labels_matter.images.sources.plan import plan_source
+from labels_matter.io.assets import Finder
+from labels_matter.io.taxonomy_table import read_taxonomy
 from labels_matter.study.images import ImageSource
 from labels_matter.study.judgments import Reading
 from tests.archives import pictures, write_folder, write_zip

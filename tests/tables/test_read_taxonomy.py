@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labels_matter import spreadsheets
-from labels_matter.errors import InputError
-from labels_matter.exemplars import find_exemplars
-from labels_matter.read_taxonomy import read_taxonomy
-from labels_matter.spreadsheets import parse_numbers, read_rows
-from labels_matter.stamps import digest
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.digests import digest
+from labels_matter.common.errors import InputError
+from labels_matter.images.exemplars import find_exemplars
+from labels_matter.io import spreadsheets
+from labels_matter.io.spreadsheets import parse_numbers, read_rows
+from labels_matter.io.taxonomy_table import read_taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 from tests.archives import write_zip
 
 STUDIES = Path(__file__).parents[2] / "studies"
@@ -178,7 +178,7 @@ def test_the_studies_name_things_concepts(study, shared_data):
 
 def test_reading_a_taxonomy_imports_nothing_heavy():
     code = (
-        "import sys; from labels_matter.read_taxonomy import read_taxonomy;"
+        "import sys; from labels_matter.io.taxonomy_table import read_taxonomy;"
         "read_taxonomy(sys.argv[1]); print({'numpy', 'pandas', 'openpyxl'} & set(sys.modules))"
     )
     assert (

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from labels_matter.pipeline.shipped import ROOT
+from labels_matter.workflow.shipped import ROOT
 
 SMALL_SIMULATION = {
     "epochs": 5,

@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from labels_matter.pipeline.code import _spelled, code_digest, imported
+from labels_matter.workflow.code import _spelled, code_digest, imported
 
 
 @pytest.fixture(autouse=True)
@@ -27,9 +27,9 @@ def test_an_upgrade_keeps_the_models_that_the_first_release_trained():
 def test_training_depends_on_no_measure_reader_or_report():
     outside = {name for name in imported("models.training") if not name.startswith("models.")}
     assert outside == {
-        "data.features",
-        "data.selection",
-        "data.store",
+        "io.features",
+        "images.selection",
+        "images.store",
         "runs",
         "stamps",
         "taxonomy",

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import yaml
 
-from labels_matter.data.features import read_features
-from labels_matter.pipeline.shipped import ROOT
-from labels_matter.read_taxonomy import read_taxonomy
-from labels_matter.tables import read_table
+from labels_matter.io.features import read_features
+from labels_matter.io.tables import read_table
+from labels_matter.io.taxonomy_table import read_taxonomy
+from labels_matter.workflow.shipped import ROOT
 from tests.archives import pictures, serve, write_ilsvrc2012, write_things
 from tests.browser import check_report
 

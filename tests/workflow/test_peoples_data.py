@@ -7,8 +7,8 @@ from scipy.io import loadmat
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
-from labels_matter.data.features import read_features
-from labels_matter.tables import read_table
+from labels_matter.io.features import read_features
+from labels_matter.io.tables import read_table
 from tests.archives import pictures, write_files, write_folder
 from tests.participants import Participant, jspsych_packages, play
 

@@ -7,7 +7,7 @@ import h5py
 import pytest
 import yaml
 
-from labels_matter.tables import read_table
+from labels_matter.io.tables import read_table
 from tests.archives import pictures, write_folder
 
 CLASSES = ("ant", "bee", "cup", "jug")

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import pytest
 import yaml
 
-from labels_matter.pipeline.publishing import publish
+from labels_matter.workflow.publishing import publish
 from tests.archives import pictures, write_files, write_folder
 
 RUN = ("--configfile", "study.yaml")

@@ -21,10 +21,10 @@ from labels_matter.analysis.representations import (
 from labels_matter.analysis.scoresheet import Scoresheet, Split
 from labels_matter.analysis.undefined import Undefined
 from labels_matter.behaviour.judgments import Judgments, load_judgments
-from labels_matter.data.features import Features, read_features
+from labels_matter.io.features import Features, read_features
 from labels_matter.measures.ceilings import MANY_ANSWERS, count_votes
 from labels_matter.measures.vectors import group_means
-from labels_matter.taxonomy import folded
+from labels_matter.study.taxonomy import folded
 
 PHOTOGRAPH_COLUMNS = ("collection", "representation", "chosen", "concepts", "n", "left_out")
 _LEAST_OFTEN_JUDGED = 30

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from labels_matter.files import written_aside
-from labels_matter.tables import write_table
+from labels_matter.io.files import written_aside
+from labels_matter.io.tables import write_table
 
 
 @dataclass(frozen=True)

@@ -17,17 +17,17 @@ from labels_matter.analysis.items import (
     sample_digest,
 )
 from labels_matter.analysis.undefined import Undefined
-from labels_matter.data.features import read_features
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.common.runs import Run
+from labels_matter.io.features import read_features
+from labels_matter.io.tables import write_table
 from labels_matter.measures.category_gains import correlation, prototype_credit, variability
 from labels_matter.measures.uncertainty import mean_covariance
 from labels_matter.measures.vectors import check_rows, group_sums, members
 from labels_matter.measures.verdicts import COLUMNS, Finding, verdict_row
-from labels_matter.runs import Run
 from labels_matter.simulation.paper import PAPER
 from labels_matter.study.inference import Inference
-from labels_matter.tables import write_table
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 WITHOUT, WITH = "autoencoder", "autoencoder_with_labels"
 _ACCURACY, _ERROR = "prototype_accuracy", "reconstruction_error"

@@ -23,9 +23,9 @@ from labels_matter.analysis.representations import (
 from labels_matter.analysis.scoresheet import Scoresheet, Split
 from labels_matter.analysis.undefined import Undefined
 from labels_matter.behaviour.judgments import load_judgments
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.measures.ceilings import count_groups, odd_group_credit
-from labels_matter.runs import NO_SEED, Run
 
 FITTED = Run("spose_fitted", NO_SEED)
 

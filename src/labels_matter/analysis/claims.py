@@ -9,10 +9,10 @@ import pandas as pd
 from labels_matter.analysis.blocks import read_blocks
 from labels_matter.analysis.contrasts import Contrasts
 from labels_matter.analysis.paper_claims import PAPER, Claim, paper_claims
+from labels_matter.io.tables import read_table, write_table
 from labels_matter.measures.intervals import least_of, seeds_to_settle
 from labels_matter.measures.verdicts import COLUMNS, Finding, verdict_row
 from labels_matter.study.inference import Inference
-from labels_matter.tables import read_table, write_table
 
 
 def judge_claims(

@@ -10,12 +10,12 @@ import pandas as pd
 from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
 from labels_matter.analysis.undefined import Undefined
-from labels_matter.data.features import Features, read_features
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.common.runs import Run
+from labels_matter.io.features import Features, read_features
+from labels_matter.io.tables import write_table
 from labels_matter.measures import classification
 from labels_matter.measures.uncertainty import mean_covariance
-from labels_matter.runs import Run
-from labels_matter.tables import write_table
 
 COLUMNS = ("model", "seed", "classes", "outputs", "n", "metric", "value")
 CONFUSION_COLUMNS = ("model", "seed", "true", "predicted", "count")

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from labels_matter.analysis.items import fresh_codes, fresh_order, lots, sample_digest
+from labels_matter.analysis.items import fresh_codes, fresh_order, sample_digest, seeded_numbers
 from labels_matter.analysis.undefined import Undefined
-from labels_matter.data.features import read_features
-from labels_matter.files import write_text
+from labels_matter.common.runs import Run
+from labels_matter.io.features import read_features
+from labels_matter.io.files import write_text
 from labels_matter.measures.clustering import WHY_UNDEFINED, measure_levels
 from labels_matter.measures.partition import Partition
 from labels_matter.measures.vectors import as_matrix
-from labels_matter.runs import Run
-from labels_matter.taxonomy import BASIC, Taxonomy
+from labels_matter.study.taxonomy import BASIC, Taxonomy
 
 FOLDS = 20
 
@@ -61,5 +61,7 @@ def deal_folds(image: np.ndarray, category: np.ndarray) -> np.ndarray:
     """
     fold = np.zeros(len(image), int)
     if np.bincount(category).min() > 1:
-        fold[np.lexsort((lots(image, 1, "folds")[:, 0], category))] = np.arange(len(image)) % FOLDS
+        fold[np.lexsort((seeded_numbers(image, 1, "folds")[:, 0], category))] = (
+            np.arange(len(image)) % FOLDS
+        )
     return fold

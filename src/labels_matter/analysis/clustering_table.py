@@ -11,8 +11,8 @@ import pandas as pd
 
 from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.items import check_same_images
+from labels_matter.common.runs import Run
 from labels_matter.measures.uncertainty import jackknife_covariance
-from labels_matter.runs import Run
 
 COLUMNS = ("model", "seed", "level", "n", "metric", "value")
 

@@ -12,7 +12,7 @@ from labels_matter.analysis.inputs import Categories
 from labels_matter.analysis.prototypes import load_prototypes
 from labels_matter.analysis.representations import TRAINING_PROTOTYPES
 from labels_matter.behaviour.judgments import Judgments, load_judgments
-from labels_matter.errors import UndefinedError
+from labels_matter.common.errors import UndefinedError
 from labels_matter.measures.ceilings import count_votes
 from labels_matter.measures.odd_one_out import Similarity, credit, similarity_matrix
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from labels_matter.runs import Run
-from labels_matter.tables import read_table, write_table
+from labels_matter.common.runs import Run
+from labels_matter.io.tables import read_table, write_table
 
 
 def tabulate_history(*, histories: Mapping[Run, Path], table: Path) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from labels_matter.runs import Run
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.common.runs import Run
+from labels_matter.study.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from labels_matter.data.features import Features
-from labels_matter.errors import InputError, suggestion
+from labels_matter.common.errors import InputError, suggestion
+from labels_matter.common.runs import Run
+from labels_matter.io.features import Features
 from labels_matter.measures.vectors import name_rows
-from labels_matter.runs import Run
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def id_order(features: Features) -> np.ndarray:
     return order
 
 
-def lots(image: np.ndarray, count: int, purpose: str) -> np.ndarray:
+def seeded_numbers(image: np.ndarray, count: int, purpose: str) -> np.ndarray:
     """Random numbers, images × `count`, that depend on each image's id alone.
 
     Sorting by a column shuffles the images in the same way for every run, whatever the row order.

@@ -12,14 +12,14 @@ from labels_matter.analysis.items import (
     blaming,
     check_same_images,
     fresh_order,
-    lots,
     sample_digest,
+    seeded_numbers,
 )
-from labels_matter.data.features import read_features
-from labels_matter.errors import UndefinedError
+from labels_matter.common.errors import UndefinedError
+from labels_matter.common.runs import Run
+from labels_matter.io.features import read_features
+from labels_matter.io.tables import write_table
 from labels_matter.measures import rsa
-from labels_matter.runs import Run
-from labels_matter.tables import write_table
 
 COLUMNS = ("model", "seed", "other", "other_seed", "n", "metric", "value")
 # Memory grows with the square of this, for each run. It gives two million pairs.
@@ -36,7 +36,9 @@ def tabulate_model_similarity(
         with blaming(path, run):
             rows = fresh_order(file)
         digests[run] = sample_digest(file, rows)
-        shuffled = lots(file.image[rows], 1, "model similarity")[:, 0].argsort(kind="stable")
+        shuffled = seeded_numbers(file.image[rows], 1, "model similarity")[:, 0].argsort(
+            kind="stable"
+        )
         chosen[run] = rows[shuffled[:MAX_IMAGES]]
     check_same_images(digests, "test")
 

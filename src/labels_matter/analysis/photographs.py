@@ -7,9 +7,9 @@ import numpy as np
 
 from labels_matter.analysis.representations import CONCEPT_PROTOTYPES, REFERENCE_IMAGES
 from labels_matter.behaviour.judgments import Judgments
-from labels_matter.data.things_names import SEEN, has_letter
-from labels_matter.errors import InputError
-from labels_matter.taxonomy import folded
+from labels_matter.common.errors import InputError
+from labels_matter.images.things_names import SEEN, has_letter
+from labels_matter.study.taxonomy import folded
 
 ALL, SEEN_BY_PARTICIPANTS, FIRST_BY_NAME = "all", "seen by participants", "first by name"
 

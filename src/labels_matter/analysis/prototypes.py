@@ -7,7 +7,13 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from labels_matter.analysis.items import blaming, category_codes, fresh_codes, id_order, lots
+from labels_matter.analysis.items import (
+    blaming,
+    category_codes,
+    fresh_codes,
+    id_order,
+    seeded_numbers,
+)
 from labels_matter.analysis.representations import (
     OF_CATEGORIES,
     PAPER_REPRESENTATIONS,
@@ -17,12 +23,12 @@ from labels_matter.analysis.representations import (
     TRAINING_PROTOTYPES_FEW,
     TRAINING_PROTOTYPES_ONE,
 )
-from labels_matter.data.features import read_features
-from labels_matter.errors import InputError, UndefinedError
-from labels_matter.exemplars import find_exemplars
-from labels_matter.files import written_aside
+from labels_matter.common.errors import InputError, UndefinedError
+from labels_matter.images.exemplars import find_exemplars
+from labels_matter.io.features import read_features
+from labels_matter.io.files import written_aside
 from labels_matter.measures.vectors import as_matrix, check_rows, group_means, name_rows
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 _TEST_RESAMPLES, _RESAMPLES = "test_resamples", 50
 
@@ -60,7 +66,7 @@ class _Images:
         means = np.empty((draws, len(sizes), self.vectors.shape[1]), np.float32)
         for code, size in enumerate(sizes):
             rows = np.flatnonzero(self.fresh & (self.codes == code))
-            picks = rows[lots(self.image[rows], draws, purpose).argsort(axis=0)[:size]]
+            picks = rows[seeded_numbers(self.image[rows], draws, purpose).argsort(axis=0)[:size]]
             for draw, picked in enumerate(picks.T):
                 means[draw, code] = self.vectors[picked].mean(axis=0, dtype=np.float64)
         return means
@@ -71,7 +77,9 @@ class _Images:
         for code in range(means.shape[1]):
             rows = np.flatnonzero(self.fresh & (self.codes == code))
             rows = rows[self.image[rows].argsort()]
-            picks = lots(self.image[rows[1:] if rows[1:].size else rows], _RESAMPLES, "resamples")
+            picks = seeded_numbers(
+                self.image[rows[1:] if rows[1:].size else rows], _RESAMPLES, "resamples"
+            )
             counts = np.array(
                 [np.bincount(one, minlength=len(rows)) for one in (picks.T % len(rows)).astype(int)]
             )

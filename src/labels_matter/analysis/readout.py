@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labels_matter.analysis.items import lots
+from labels_matter.analysis.items import seeded_numbers
 from labels_matter.analysis.representations import CENTRED, LEARNED
 from labels_matter.measures.learned_readout import held_out, learned_credit
 from labels_matter.measures.odd_one_out import Similarity, credit, similarity_matrix
@@ -45,4 +45,4 @@ class Readout:
 
 def _places(items: tuple[str, ...]) -> np.ndarray:
     """A shuffle that depends on the items' names alone, and so is the same for every model."""
-    return lots(np.array(items), 1, "readout")[:, 0].argsort().argsort()
+    return seeded_numbers(np.array(items), 1, "readout")[:, 0].argsort().argsort()

@@ -10,12 +10,12 @@ from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.items import blaming
 from labels_matter.analysis.representations import CEILING_LOWER, CEILING_UPPER
 from labels_matter.analysis.undefined import Undefined
-from labels_matter.data.dissimilarities import load_dissimilarities
-from labels_matter.data.features import Features, read_features
-from labels_matter.errors import InputError, suggestion
+from labels_matter.behaviour.dissimilarities import load_dissimilarities
+from labels_matter.common.errors import InputError, suggestion
+from labels_matter.common.runs import NO_SEED, Run
+from labels_matter.io.features import Features, read_features
 from labels_matter.measures.rsa import Comparison, Distance, Target, dissimilarities
 from labels_matter.measures.uncertainty import bootstrap_covariance
-from labels_matter.runs import NO_SEED, Run
 
 COLUMNS = ("model", "seed", "target", "n", "metric", "value", "source")
 CEILINGS = (Run(CEILING_LOWER, NO_SEED), Run(CEILING_UPPER, NO_SEED))

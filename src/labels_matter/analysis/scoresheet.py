@@ -9,9 +9,9 @@ from labels_matter.analysis.blocks import Block
 from labels_matter.analysis.image_noise import ImageNoise
 from labels_matter.analysis.representations import OF_BOUNDS
 from labels_matter.behaviour.judgments import Judgments
+from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.measures import ceilings
 from labels_matter.measures.clustered_means import clustered_means
-from labels_matter.runs import NO_SEED, Run
 
 COLUMNS = (
     *("model", "seed", "judgments", "source", "representation", "split"),

@@ -11,10 +11,10 @@ import pandas as pd
 from labels_matter.analysis.items import blaming
 from labels_matter.analysis.prototypes import load_prototypes
 from labels_matter.analysis.representations import TRAINING_PROTOTYPES
-from labels_matter.errors import UndefinedError
+from labels_matter.common.errors import UndefinedError
+from labels_matter.common.runs import Run
+from labels_matter.io.tables import write_table
 from labels_matter.measures.odd_one_out import similarity_matrix
-from labels_matter.runs import Run
-from labels_matter.tables import write_table
 
 COLUMNS = ("model", "first", "second", "value")
 

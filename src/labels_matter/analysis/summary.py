@@ -11,8 +11,8 @@ import pandas as pd
 from labels_matter.analysis import undefined as undefined_runs
 from labels_matter.analysis.blocks import read_blocks, read_undefined
 from labels_matter.analysis.contrasts import Contrasts, Measurement
+from labels_matter.io.tables import write_table
 from labels_matter.measures.intervals import ALPHA
-from labels_matter.tables import write_table
 
 KEYS = (
     *("level", "judgments", "source", "representation", "split", "target"),

@@ -15,8 +15,8 @@ from labels_matter.analysis.representations import NULL_BOUND, PLAIN
 from labels_matter.analysis.scoresheet import COLUMNS
 from labels_matter.analysis.undefined import Undefined
 from labels_matter.behaviour.judgments import load_judgments
+from labels_matter.io.tables import write_table
 from labels_matter.measures.odd_one_out import Similarity
-from labels_matter.tables import write_table
 
 
 def tabulate_triplets(

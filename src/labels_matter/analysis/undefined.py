@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from labels_matter.analysis.items import blaming
-from labels_matter.errors import UndefinedError
-from labels_matter.runs import Run
+from labels_matter.common.errors import UndefinedError
+from labels_matter.common.runs import Run
 
 COLUMNS = ("table", "model", "seed", "reason")
 

@@ -15,8 +15,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-from labels_matter.data.sources.source import is_hidden
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.images.sources.source import is_hidden
 
 FORMAT = "labels-matter-responses"
 MAX_BYTES = 2**30

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from labels_matter.errors import InputError
-from labels_matter.spreadsheets import Sheet, is_missing, parse_numbers, tidy
+from labels_matter.common.errors import InputError
+from labels_matter.io.spreadsheets import Sheet, is_missing, parse_numbers, tidy
 
 _CHUNK_ROWS = 256  # few enough to stay in the processor's cache
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.study.judgments import Design
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 # Rows 0 to 2, and rows 3 to 5, each put every item in every position once.
 _ORDERS = np.array([[0, 1, 2], [2, 0, 1], [1, 2, 0], [1, 0, 2], [2, 1, 0], [0, 2, 1]])

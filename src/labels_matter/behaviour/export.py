@@ -12,17 +12,17 @@ from PIL import Image
 from labels_matter.behaviour.answer_files import FORMAT
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.submissions import PLACEHOLDER
-from labels_matter.data.assets import Asset, Finder
-from labels_matter.data.decoding import fit_picture
-from labels_matter.data.download import download
-from labels_matter.data.sources.read import list_entries
-from labels_matter.data.sources.source import Entry, Source
-from labels_matter.errors import InputError
-from labels_matter.exemplars import find_exemplars
-from labels_matter.files import written_aside
-from labels_matter.stamps import digest
+from labels_matter.study.digests import digest
+from labels_matter.common.errors import InputError
+from labels_matter.images.decoding import fit_picture
+from labels_matter.images.exemplars import find_exemplars
+from labels_matter.images.sources.read import list_entries
+from labels_matter.images.sources.source import Entry, Source
+from labels_matter.io.assets import Asset, Finder
+from labels_matter.io.download import download
+from labels_matter.io.files import written_aside
 from labels_matter.study.experiment import JSPSYCH_CHECKSUM, PRELOAD_CHECKSUM, Experiment
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 _SCRIPT, _STYLE = "package/dist/index.browser.min.js", "package/css/jspsych.css"
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from labels_matter.errors import InputError, suggestion
-from labels_matter.spreadsheets import Sheet, tidy
+from labels_matter.common.errors import InputError, suggestion
+from labels_matter.io.spreadsheets import Sheet, tidy
 from labels_matter.study.judgments import Reading
 
 # The usual names, without their spaces and punctuation. They are generous, because two that fit

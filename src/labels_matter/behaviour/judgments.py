@@ -9,8 +9,8 @@ from typing import Literal
 import h5py
 import numpy as np
 
-from labels_matter.errors import InputError
-from labels_matter.files import written_aside
+from labels_matter.common.errors import InputError
+from labels_matter.io.files import written_aside
 
 FORMAT_VERSION = 1
 _ARRAYS = ("triplets", "choice", "participant", "response_ms", "best_chance")

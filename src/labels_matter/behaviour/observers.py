@@ -6,7 +6,7 @@ from scipy.special import softmax
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.study.judgments import SimulatedJudgments
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 
 def simulate(

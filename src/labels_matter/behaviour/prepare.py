@@ -8,11 +8,11 @@ import numpy as np
 from labels_matter.behaviour.judgments import save_judgments
 from labels_matter.behaviour.observers import simulate
 from labels_matter.behaviour.read import read_judgments
-from labels_matter.data.by_position import read_ids
-from labels_matter.data.features import read_features
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.io.by_position import read_ids
+from labels_matter.io.features import read_features
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from labels_matter.behaviour.judgments import Judgments
 from labels_matter.behaviour.response_table import open_responses, read_responses
 from labels_matter.behaviour.screening import Responses, screen
 from labels_matter.behaviour.submissions import read_submissions
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.study.judgments import Reading
-from labels_matter.taxonomy import BASIC, Taxonomy, folded
+from labels_matter.study.taxonomy import BASIC, Taxonomy, folded
 
 
 def read_judgments(

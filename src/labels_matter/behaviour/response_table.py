@@ -8,10 +8,16 @@ import numpy as np
 from labels_matter.behaviour.columns import Column, read_columns
 from labels_matter.behaviour.headers import find_column, item_columns, time_column
 from labels_matter.behaviour.screening import UNKNOWN, Responses, min_response_ms, repeats_an_item
-from labels_matter.errors import InputError, suggestion
-from labels_matter.spreadsheets import Sheet, find_sheet, is_missing, parse_numbers, without_point
+from labels_matter.common.errors import InputError, suggestion
+from labels_matter.io.spreadsheets import (
+    Sheet,
+    find_sheet,
+    is_missing,
+    parse_numbers,
+    without_point,
+)
 from labels_matter.study.judgments import Reading
-from labels_matter.taxonomy import Taxonomy, folded
+from labels_matter.study.taxonomy import Taxonomy, folded
 
 _YES, _NO = ("1", "true", "yes"), ("0", "false", "no")
 _SIDES = {"left": 0, "middle": 1, "center": 1, "centre": 1, "right": 2}

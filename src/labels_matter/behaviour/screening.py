@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from labels_matter.behaviour.judgments import Judgments
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.study.judgments import Reading
 
 MIN_RESPONSE_MS = 500

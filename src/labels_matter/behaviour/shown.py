@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from labels_matter.errors import InputError, suggestion
-from labels_matter.exemplars import names_image
-from labels_matter.taxonomy import Taxonomy, folded
+from labels_matter.common.errors import InputError, suggestion
+from labels_matter.images.exemplars import names_image
+from labels_matter.study.taxonomy import Taxonomy, folded
 
 
 class Shown:

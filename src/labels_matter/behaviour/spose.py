@@ -13,9 +13,9 @@ from scipy.optimize import Bounds, minimize
 
 from labels_matter.behaviour.judgments import load_judgments
 from labels_matter.behaviour.screening import triplet_keys
-from labels_matter.data.features import write_features
-from labels_matter.errors import InputError
-from labels_matter.files import written_aside
+from labels_matter.common.errors import InputError
+from labels_matter.io.features import write_features
+from labels_matter.io.files import written_aside
 from labels_matter.measures.choice_model import ChoiceModel
 from labels_matter.measures.odd_one_out import credit
 from labels_matter.study.judgments import SposeFit

@@ -14,8 +14,8 @@ from pydantic import BaseModel, Field, ValidationError
 from labels_matter.behaviour.answer_files import FORMAT, AnswerFiles, Place
 from labels_matter.behaviour.screening import Responses
 from labels_matter.behaviour.shown import Shown
-from labels_matter.errors import InputError
-from labels_matter.taxonomy import Taxonomy, folded
+from labels_matter.common.errors import InputError
+from labels_matter.study.taxonomy import Taxonomy, folded
 
 # What stands for an id that a platform did not fill in. The page uses this pattern too, and both
 # ignore case. A browser turns the start of `%DEVICE_ID%` into U+FFFD, so only the end is tested.

@@ -10,8 +10,8 @@ import numpy as np
 from labels_matter.behaviour.columns import Column, read_columns
 from labels_matter.behaviour.response_table import find_responses, read_responses
 from labels_matter.behaviour.screening import UNKNOWN, Responses, repeats_an_item
-from labels_matter.errors import InputError, suggestion
-from labels_matter.spreadsheets import (
+from labels_matter.common.errors import InputError, suggestion
+from labels_matter.io.spreadsheets import (
     HEAD_ROWS,
     Sheet,
     is_failed,
@@ -21,7 +21,7 @@ from labels_matter.spreadsheets import (
     read_rows,
 )
 from labels_matter.study.judgments import Reading
-from labels_matter.taxonomy import Taxonomy, folded
+from labels_matter.study.taxonomy import Taxonomy, folded
 
 _COLUMNS = ("first", "second", "third")
 _FEW_ITEMS = 10

@@ -6,7 +6,7 @@ shape, with the same number of true classes in each row: one for each level that
 
 import numpy as np
 
-from labels_matter.errors import InputError, UndefinedError
+from labels_matter.common.errors import InputError, UndefinedError
 from labels_matter.measures.vectors import Names, name_rows
 
 TOP_K = (3, 5)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labels_matter.errors import InputError, UndefinedError
+from labels_matter.common.errors import InputError, UndefinedError
 from labels_matter.measures.dispersion import Dispersion
 from labels_matter.measures.partition import Partition
 from labels_matter.measures.silhouette import cosine_sums, euclidean_sums, silhouettes

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import minimize
 
-from labels_matter.errors import UndefinedError
+from labels_matter.common.errors import UndefinedError
 from labels_matter.measures.choice_model import ChoiceModel
 from labels_matter.measures.odd_one_out import credit
 

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.measures.vectors import (
     Names,
     as_matrix,

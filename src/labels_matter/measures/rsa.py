@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labels_matter.errors import InputError, UndefinedError
+from labels_matter.common.errors import InputError, UndefinedError
 from labels_matter.measures.odd_one_out import similarity_matrix
 from labels_matter.measures.vectors import Names, as_matrix, check_rows, name_rows, row_blocks
 

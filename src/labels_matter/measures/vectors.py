@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labels_matter.errors import InputError, UndefinedError
+from labels_matter.common.errors import InputError, UndefinedError
 
 Names = Sequence[str] | np.ndarray | None
 

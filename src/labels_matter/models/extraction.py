@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from labels_matter.data.features import write_features
-from labels_matter.data.leaks import leaked
-from labels_matter.data.selection import ImageSet, Selection
-from labels_matter.files import written_aside
+from labels_matter.images.leakage.table import leaked
+from labels_matter.images.selection import ImageSet, Selection
+from labels_matter.io.features import write_features
+from labels_matter.io.files import written_aside
 from labels_matter.models.reader import Reader
 
 RECONSTRUCTIONS = 10

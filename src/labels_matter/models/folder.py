@@ -10,11 +10,11 @@ import h5py
 import numpy as np
 import torch
 
-from labels_matter.data.build_store import decode_all
-from labels_matter.data.features import read_provenance, write_features
-from labels_matter.data.sources.folders import walk
-from labels_matter.data.sources.source import Entry, read_bytes
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
+from labels_matter.images.build_store import decode_all
+from labels_matter.images.sources.folders import walk
+from labels_matter.images.sources.source import Entry, read_bytes
+from labels_matter.io.features import read_provenance, write_features
 from labels_matter.models.kernels import require_kernels
 from labels_matter.models.reader import Reader
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import torch
 from filelock import FileLock
 
-from labels_matter.errors import InputError
-from labels_matter.files import write_text
-from labels_matter.version import VERSION
+from labels_matter.common.errors import InputError
+from labels_matter.common.version import VERSION
+from labels_matter.io.files import write_text
 
 
 def start(threads: int, gpu: bool = False) -> torch.device:

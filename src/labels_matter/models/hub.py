@@ -4,7 +4,7 @@ from pathlib import Path
 
 import timm
 
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.models.network import save_tensors
 
 

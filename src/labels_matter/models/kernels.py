@@ -9,8 +9,8 @@ from pathlib import Path
 
 import torch
 
-from labels_matter.errors import InputError
-from labels_matter.files import write_text
+from labels_matter.common.errors import InputError
+from labels_matter.io.files import write_text
 from labels_matter.models import hardware
 
 # PyTorch's CUDA 12.6 build serves compute capabilities 5.0 to 9.0, and its 13.0 build 7.5 and up.

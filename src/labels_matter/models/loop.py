@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.models import hardware
 from labels_matter.models.batches import Pictures
 from labels_matter.models.network import Network, save_tensors

@@ -9,8 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from labels_matter.errors import InputError
-from labels_matter.files import written_aside
+from labels_matter.common.errors import InputError
+from labels_matter.io.files import written_aside
 from labels_matter.models.encoder import Encoder
 from labels_matter.models.heads import LabelHead, PixelHead
 

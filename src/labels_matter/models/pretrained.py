@@ -10,18 +10,18 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from labels_matter.data.decoding import decode_picture
-from labels_matter.data.features import write_features
-from labels_matter.data.leaks import leaked
-from labels_matter.data.selection import Selection
-from labels_matter.data.sources.read import list_entries
-from labels_matter.data.sources.source import Source
-from labels_matter.errors import InputError, suggestion
-from labels_matter.files import write_text
+from labels_matter.common.errors import InputError, suggestion
+from labels_matter.common.version import VERSION
+from labels_matter.images.decoding import decode_picture
+from labels_matter.images.leakage.table import leaked
+from labels_matter.images.selection import Selection
+from labels_matter.images.sources.read import list_entries
+from labels_matter.images.sources.source import Source
+from labels_matter.io.features import write_features
+from labels_matter.io.files import write_text
 from labels_matter.models import hardware
 from labels_matter.models.batches import evaluation_batch
 from labels_matter.study.network import Pretrained
-from labels_matter.version import VERSION
 
 
 class _Reached(Exception):

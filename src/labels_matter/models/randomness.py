@@ -5,7 +5,7 @@ That is what makes conditions comparable, and lets a training resume with no ran
 
 import torch
 
-from labels_matter.stamps import digest
+from labels_matter.study.digests import digest
 
 
 def generator(seed: int, *purpose: str | int) -> torch.Generator:

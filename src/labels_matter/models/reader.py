@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
+from labels_matter.common.version import VERSION
 from labels_matter.models import hardware
 from labels_matter.models.batches import Pictures
 from labels_matter.models.encoder import flatten
 from labels_matter.models.network import Network, load_network
-from labels_matter.version import VERSION
 
 
 class Reader:

@@ -9,9 +9,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from labels_matter.data.leaks import leaked
-from labels_matter.data.selection import Selection
-from labels_matter.files import written_aside
+from labels_matter.images.leakage.table import leaked
+from labels_matter.images.selection import Selection
+from labels_matter.io.files import written_aside
 from labels_matter.models.randomness import generator
 from labels_matter.models.reader import Reader
 from labels_matter.study.network import Robustness

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from labels_matter.data.features import read_features
+from labels_matter.io.features import read_features
 from labels_matter.models.randomness import generator
 from labels_matter.study.conditions import Target
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 
 def describe_head(

@@ -8,8 +8,11 @@ from typing import Any
 
 import torch
 
-from labels_matter.data.selection import ImageSet, Selection
-from labels_matter.files import written_aside
+from labels_matter.study.digests import digest
+from labels_matter.common.runs import Run
+from labels_matter.common.version import FIRST_RELEASE
+from labels_matter.images.selection import ImageSet, Selection
+from labels_matter.io.files import written_aside
 from labels_matter.models import hardware
 from labels_matter.models.batches import Pictures
 from labels_matter.models.encoder import initialise
@@ -18,12 +21,9 @@ from labels_matter.models.loop import Examples, History, Lesson, fit
 from labels_matter.models.network import Blueprint, Network, load_network, save_network
 from labels_matter.models.randomness import generator
 from labels_matter.models.targets import describe_head
-from labels_matter.runs import Run
-from labels_matter.stamps import digest
 from labels_matter.study.conditions import Target
 from labels_matter.study.network import EncoderSettings, Training
-from labels_matter.taxonomy import Taxonomy
-from labels_matter.version import FIRST_RELEASE
+from labels_matter.study.taxonomy import Taxonomy
 
 log = logging.getLogger(__name__)
 

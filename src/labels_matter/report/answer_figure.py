@@ -14,8 +14,8 @@ from labels_matter.report.dot_plots import (
     model_labels,
     share_range,
 )
+from labels_matter.report.figure_index import FigureEntry
 from labels_matter.report.headline import Measure, headline_measures
-from labels_matter.report.plates import Plate
 from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results
 from labels_matter.report.style import BLUE, GREY, ORANGE
@@ -29,7 +29,7 @@ def _scores(results: Results, measure: Measure) -> pd.DataFrame:
     return rows[rows.model.isin(results.models(rows.model)) & (rows.model != measure.generator)]
 
 
-def answer(results: Results) -> Iterator[tuple[Plate, Figure]]:
+def answer(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
     """A panel for each set of judgments or, in a study with none, for its other measures."""
     measures = [
         m for m in headline_measures(results) if m.ranks and Ranking(results, m.keys).models
@@ -75,4 +75,4 @@ def answer(results: Results) -> Iterator[tuple[Plate, Figure]]:
             "conditions whose intervals overlap."
         )
     alt = "Dot plot of each model's score, with intervals. The headline table holds the numbers."
-    yield Plate(NAME, "How the conditions compare", caption, alt), grid.figure
+    yield FigureEntry(NAME, "How the conditions compare", caption, alt), grid.figure

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from labels_matter.report import panels, words
-from labels_matter.report.plates import Plate
+from labels_matter.report.figure_index import FigureEntry
 from labels_matter.report.results import Results
 from labels_matter.report.shortening import shortened
 from labels_matter.report.style import BLUE, GREY, INK
@@ -43,7 +43,7 @@ def _name_points(axes: Axes, rows: pd.DataFrame) -> None:
             name.remove()
 
 
-def bridge(results: Results) -> Iterator[tuple[Plate, Figure]]:
+def bridge(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
     rows = results["bridge_categories"]
     if rows.empty:
         return
@@ -63,4 +63,7 @@ def bridge(results: Results) -> Iterator[tuple[Plate, Figure]]:
         f"account predicts a rise from left to right. {words.intervals(results.seeds)}"
     )
     alt = f"Scatter plot of gain from labels against variability, for {len(rows)} categories."
-    yield Plate("bridge", "Do labels help the variable categories most?", caption, alt), grid.figure
+    yield (
+        FigureEntry("bridge", "Do labels help the variable categories most?", caption, alt),
+        grid.figure,
+    )

@@ -18,11 +18,11 @@ from pathlib import Path
 from labels_matter.report import matrix_figures, model_figures, score_figures
 from labels_matter.report.answer_figure import answer
 from labels_matter.report.bridge_figure import bridge
-from labels_matter.report.plates import write_plates
+from labels_matter.report.figure_index import write_index
 from labels_matter.report.results import Results
 from labels_matter.report.robustness_figure import robustness
 from labels_matter.report.style import save, undrawn
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 
 def draw_figures(
@@ -53,8 +53,8 @@ def draw_figures(
         model_figures.learning_curves(results),
         matrix_figures.confusion(results, order, taxonomy),
     )
-    plates = []
-    for plate, figure in drawn:
-        save(figure, output / plate.name)
-        plates.append(plate._replace(undrawn=undrawn(figure)))
-    write_plates(plates, output)
+    entries = []
+    for entry, figure in drawn:
+        save(figure, output / entry.name)
+        entries.append(entry._replace(undrawn=undrawn(figure)))
+    write_index(entries, output)

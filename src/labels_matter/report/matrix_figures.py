@@ -12,11 +12,11 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from labels_matter.report import panels
-from labels_matter.report.plates import Plate
+from labels_matter.report.figure_index import FigureEntry
 from labels_matter.report.results import Results, where
 from labels_matter.report.shortening import shortened
 from labels_matter.report.style import FAINT, GREY, SEQUENTIAL
-from labels_matter.taxonomy import BASIC, Taxonomy
+from labels_matter.study.taxonomy import BASIC, Taxonomy
 
 _LEAST_SPACING = 5.6  # points between the labels of a matrix
 _GAP = 0.12
@@ -92,7 +92,7 @@ def _outline_groups(grid: panels.Grid, order: Order, colour: str) -> None:
         axes.plot(x, y, color=colour, linewidth=0.4, scalex=False, scaley=False, clip_on=False)
 
 
-def similarity(results: Results, order: Order) -> Iterator[tuple[Plate, Figure]]:
+def similarity(results: Results, order: Order) -> Iterator[tuple[FigureEntry, Figure]]:
     table = results["similarity"]
     if table.empty:
         return
@@ -116,7 +116,7 @@ def similarity(results: Results, order: Order) -> Iterator[tuple[Plate, Figure]]
         "the diagonal. A bright block on the diagonal is a group whose categories lie together."
     )
     alt = f"{len(titles)} heat maps, one for each model, of {len(order.names)} categories."
-    yield Plate("similarity", "Similarity between categories", caption, alt), grid.figure
+    yield FigureEntry("similarity", "Similarity between categories", caption, alt), grid.figure
 
 
 def _classes(names: set[str], categories: Order, taxonomy: Taxonomy) -> tuple[str, Order]:
@@ -135,7 +135,7 @@ def _classes(names: set[str], categories: Order, taxonomy: Taxonomy) -> tuple[st
 
 def confusion(
     results: Results, categories: Order, taxonomy: Taxonomy
-) -> Iterator[tuple[Plate, Figure]]:
+) -> Iterator[tuple[FigureEntry, Figure]]:
     """A figure for each set of classes, so that its panels can share their labels."""
     table = results["confusion"]
     if table.empty:
@@ -159,10 +159,10 @@ def confusion(
         caption = "The share of each class's test images given each label, pooled over seeds."
         alt = f"Heat maps of true against predicted class, for: {', '.join(titles)}."
         title = f"Confusions among {len(order.names)} {kind}"
-        yield Plate(f"confusion_{number}", title, caption, alt), grid.figure
+        yield FigureEntry(f"confusion_{number}", title, caption, alt), grid.figure
 
 
-def model_similarity(results: Results) -> Iterator[tuple[Plate, Figure]]:
+def model_similarity(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
     table = results["model_similarity"]
     if table.empty:
         return
@@ -193,4 +193,4 @@ def model_similarity(results: Results) -> Iterator[tuple[Plate, Figure]]:
     if results.seeds > 1:
         caption += " Conditions are compared across different seeds, on the diagonal too."
     alt = f"Two triangular heat maps of the similarity between {len(models)} models."
-    yield Plate("model_similarity", "Similarity between models", caption, alt), grid.figure
+    yield FigureEntry("model_similarity", "Similarity between models", caption, alt), grid.figure

@@ -11,20 +11,20 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from labels_matter.io.tables import read_table
 from labels_matter.report import panels
+from labels_matter.report.figure_index import FigureEntry
 from labels_matter.report.matrix_figures import Order
-from labels_matter.report.plates import Plate
 from labels_matter.report.results import Results, where
 from labels_matter.report.shortening import shortened
 from labels_matter.report.style import BLUE, FAINT, ORANGE, RED, look
-from labels_matter.tables import read_table
 
 _MOST_IN_A_LEGEND = 30
 
 
 def tsne(
     results: Results, maps: Mapping[str, Path], order: Order
-) -> Iterator[tuple[Plate, Figure]]:
+) -> Iterator[tuple[FigureEntry, Figure]]:
     models = results.models(maps)
     if not models:
         return
@@ -65,10 +65,10 @@ def tsne(
         "the distances between them mean little."
     )
     alt = f"{len(models)} scatter plots, one for each model, with a point for each image."
-    yield Plate("tsne", "Maps of the features", caption, alt), grid.figure
+    yield FigureEntry("tsne", "Maps of the features", caption, alt), grid.figure
 
 
-def learning_curves(results: Results) -> Iterator[tuple[Plate, Figure]]:
+def learning_curves(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
     history = results["history"]
     if history.empty:
         return
@@ -121,10 +121,12 @@ def learning_curves(results: Results) -> Iterator[tuple[Plate, Figure]]:
         "cannot be compared between panels."
     )
     alt = f"{len(stages)} line charts of training and validation loss against epoch."
-    yield Plate("learning_curves", "Learning curves", caption, alt), grid.figure
+    yield FigureEntry("learning_curves", "Learning curves", caption, alt), grid.figure
 
 
-def reconstructions(results: Results, files: Mapping[str, Path]) -> Iterator[tuple[Plate, Figure]]:
+def reconstructions(
+    results: Results, files: Mapping[str, Path]
+) -> Iterator[tuple[FigureEntry, Figure]]:
     models = results.models(files)
     if not models:
         return
@@ -154,4 +156,4 @@ def reconstructions(results: Results, files: Mapping[str, Path]) -> Iterator[tup
         "Test images, and each as it comes back from the bottleneck of a model with a decoder."
     )
     alt = f"A row of {count} pictures, with their reconstructions below."
-    yield Plate("reconstructions", "Reconstructions", caption, alt), grid.figure
+    yield FigureEntry("reconstructions", "Reconstructions", caption, alt), grid.figure

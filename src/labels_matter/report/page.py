@@ -23,21 +23,21 @@ from typing import Any, NamedTuple
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from labels_matter.data.leaks import BY_NAME
-from labels_matter.data.selection import Selection
-from labels_matter.files import write_text
+from labels_matter.images.leakage.table import BY_NAME
+from labels_matter.images.selection import Selection
+from labels_matter.io.files import write_text
 from labels_matter.report import answer, answer_figure, simulation_page, words
+from labels_matter.report.embedded_images import category_pictures, figure_picture
+from labels_matter.report.figure_index import read_index
 from labels_matter.report.headline import headline_measures, headline_table
 from labels_matter.report.links import links
 from labels_matter.report.paper_tables import paper_tables
 from labels_matter.report.photographs import photographs_note
-from labels_matter.report.pictures import category_pictures, figure_picture
-from labels_matter.report.plates import read_plates
 from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Cell, Shown, shown
 from labels_matter.report.unmeasured import unmeasured
-from labels_matter.taxonomy import Taxonomy
+from labels_matter.study.taxonomy import Taxonomy
 
 _MOST_DISAGREEMENTS, _MOST_LEAKS = 6, 200
 # By paper and basis, in the order in which they are shown.
@@ -85,7 +85,7 @@ def write_report(
     disagreements = list(_disagreements(results))
     items = {item for d in disagreements for item in d.rows[["first", "second", "third"]].stack()}
     pictures = category_pictures(test_images, taxonomy, items) if test_images and items else {}
-    drawn = {p.name: (p, figure_picture(figures / f"{p.name}.png")) for p in read_plates(figures)}
+    drawn = {p.name: (p, figure_picture(figures / f"{p.name}.png")) for p in read_index(figures)}
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -161,5 +161,5 @@ def _simulation(results: Results, files: Sequence[Path]) -> dict[str, Any]:
     return {
         "readings": simulation_page.readings_table(results["simulation_readings"]),
         "tests": simulation_page.tests_table(results["simulation_tests"]),
-        "figures": [(p, figure_picture(figures[p.name])) for p in simulation_page.PLATES],
+        "figures": [(p, figure_picture(figures[p.name])) for p in simulation_page.ENTRIES],
     }

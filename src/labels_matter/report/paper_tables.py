@@ -21,7 +21,8 @@ from labels_matter.analysis.representations import (
     REFERENCE_IMAGES,
     TRAINING_PROTOTYPES,
 )
-from labels_matter.files import write_text
+from labels_matter.io.files import write_text
+from labels_matter.io.tables import write_table
 from labels_matter.report import words
 from labels_matter.report.headline import headline_measures, headline_table
 from labels_matter.report.latex import as_latex
@@ -29,7 +30,6 @@ from labels_matter.report.photographs import distinct_representations, photograp
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Column, Count, Row, Section, Table, cells
 from labels_matter.report.table_formats import as_frame, as_markdown, as_text
-from labels_matter.tables import write_table
 
 
 def write_paper_tables(

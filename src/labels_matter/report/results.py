@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from labels_matter.analysis.representations import BAYES_BOUND, CEILING_LOWER, CONCEPT_PROTOTYPES
+from labels_matter.io.tables import read_table
 from labels_matter.measures.ceilings import LEAST_REPEATS
 from labels_matter.report import words
-from labels_matter.tables import read_table
 
 # From a handful of repeats these are often 1, which beside the models' far larger n would mislead.
 _OF_REPEATS = (BAYES_BOUND, CEILING_LOWER)

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from labels_matter.report import panels, words
-from labels_matter.report.plates import Plate
+from labels_matter.report.figure_index import FigureEntry
 from labels_matter.report.results import Results, where
 from labels_matter.report.shortening import shortened
 from labels_matter.report.style import look
@@ -26,7 +26,7 @@ _STRENGTHS = {
 }
 
 
-def robustness(results: Results) -> Iterator[tuple[Plate, Figure]]:
+def robustness(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
     summary = results.summary("robustness")
     if summary.empty:
         return
@@ -65,4 +65,4 @@ def robustness(results: Results) -> Iterator[tuple[Plate, Figure]]:
         f"image, as the test images are distorted. {words.intervals(results.seeds)}"
     )
     alt = f"Line charts with a line for each model, under {words.listed(distortions)}."
-    yield Plate("robustness", "Robustness to distortion", caption, alt), grid.figure
+    yield FigureEntry("robustness", "Robustness to distortion", caption, alt), grid.figure

@@ -31,9 +31,9 @@ from labels_matter.report.dot_plots import (
     model_labels,
     share_range,
 )
+from labels_matter.report.figure_index import FigureEntry
 from labels_matter.report.headline import headline_measures
 from labels_matter.report.photographs import distinct_representations, photographs_note
-from labels_matter.report.plates import Plate
 from labels_matter.report.results import Results, where
 from labels_matter.report.style import BLUE, GREY, look
 
@@ -87,7 +87,7 @@ def _triplet_figure(
     return grid.figure
 
 
-def triplets(results: Results) -> Iterator[tuple[Plate, Figure]]:
+def triplets(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
     """People first."""
     sets = [*results.judgment_sets(benchmark=False), *results.judgment_sets(benchmark=True)]
     for judgments, rows in sorted(sets, key=lambda one: one[0].simulated):
@@ -103,14 +103,14 @@ def _ending(results: Results) -> str:
 
 def _categories(
     results: Results, judgments: words.JudgmentSet, rows: pd.DataFrame
-) -> Iterator[tuple[Plate, Figure]]:
+) -> Iterator[tuple[FigureEntry, Figure]]:
     splits = ["1", "2", "3", "sample_mean"]
     caption = "The share of odd-one-out choices that each model predicts"
     if (rows.split == "macro_mean").any():
         caption += ", by how many groups a triplet's items come from"
     title = f"Trained categories: predicting {judgments}"
     yield (
-        Plate(f"triplets_{judgments.name}", title, f"{caption}. {_ending(results)}", _ALT),
+        FigureEntry(f"triplets_{judgments.name}", title, f"{caption}. {_ending(results)}", _ALT),
         _triplet_figure(results, judgments, rows, splits, words.PAPER_REPRESENTATIONS),
     )
     controlled = rows.model[rows.representation == TRAINING_PROTOTYPES_ONE]
@@ -122,24 +122,28 @@ def _categories(
             "where these come from. Prototypes of few training images, or one, part the two."
         )
         yield (
-            Plate(f"few_images_{judgments.name}", title, f"{caption} {_ending(results)}", _ALT),
+            FigureEntry(
+                f"few_images_{judgments.name}", title, f"{caption} {_ending(results)}", _ALT
+            ),
             _triplet_figure(results, judgments, rows, ["sample_mean"], _FEW_IMAGES),
         )
 
 
 def _benchmark(
     results: Results, judgments: words.JudgmentSet, rows: pd.DataFrame
-) -> Iterator[tuple[Plate, Figure]]:
+) -> Iterator[tuple[FigureEntry, Figure]]:
     title = f"The THINGS benchmark: {judgments}"
     series = {name: words.OF_CONCEPTS[name] for name in distinct_representations(results)}
     caption = f"{photographs_note(results)} {_ending(results)}"
     yield (
-        Plate(f"benchmark_{judgments.name}", title, caption, _ALT),
+        FigureEntry(f"benchmark_{judgments.name}", title, caption, _ALT),
         _triplet_figure(results, judgments, rows, ["unseen", "all"], series),
     )
 
 
-def _readouts(results: Results, judgments: words.JudgmentSet) -> Iterator[tuple[Plate, Figure]]:
+def _readouts(
+    results: Results, judgments: words.JudgmentSet
+) -> Iterator[tuple[FigureEntry, Figure]]:
     for measure in headline_measures(results):
         if measure.keys.get("judgments") == judgments.name:
             rows = measure.by_readout(results)
@@ -147,12 +151,12 @@ def _readouts(results: Results, judgments: words.JudgmentSet) -> Iterator[tuple[
                 title, splits = f"Readouts. {measure.heading}", [measure.keys["split"]]
                 caption = f"{words.READOUTS_NOTE} {words.intervals(results.seeds)}"
                 yield (
-                    Plate(f"readouts_{judgments.name}", title, caption, _ALT),
+                    FigureEntry(f"readouts_{judgments.name}", title, caption, _ALT),
                     _triplet_figure(results, judgments, rows, splits, _READOUTS, "readout"),
                 )
 
 
-def rsa(results: Results) -> Iterator[tuple[Plate, Figure]]:
+def rsa(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
     summary = results.summary("rsa")
     models = results.models(summary.model)
     if not models:
@@ -175,4 +179,4 @@ def rsa(results: Results) -> Iterator[tuple[Plate, Figure]]:
     caption = "How well each model's dissimilarities between pictures match those measured. "
     caption += words.intervals(results.seeds)
     alt = "Dot plot of each model's correlation, with intervals. The table holds the same numbers."
-    yield Plate("rsa", "Representational similarity", caption, alt), grid.figure
+    yield FigureEntry("rsa", "Representational similarity", caption, alt), grid.figure

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from labels_matter.io.tables import read_table
 from labels_matter.report import style
 from labels_matter.report.results import where
 from labels_matter.study.simulation import PAPER_READING
-from labels_matter.tables import read_table
 
 FIGURES = tuple(
     f"simulation_{name}" for name in ("accuracy", "curves", "errors", "hidden", "readings", "map")

@@ -5,44 +5,44 @@ from itertools import product
 
 import pandas as pd
 
-from labels_matter.report.plates import Plate
+from labels_matter.report.figure_index import FigureEntry
 from labels_matter.report.results import where
 from labels_matter.report.table import Cell, Column, Probability, Row, Section, Table, cells
 from labels_matter.study.simulation import PAPER_READING
 
-PLATES = (
-    Plate(
+ENTRIES = (
+    FigureEntry(
         "simulation_readings",
         "The readings beside the paper",
         "Accuracy under each reading of the method, with 95% intervals over corpora. The shaded "
         "row holds the figures that the paper prints.",
         "Dot plot of accuracy with and without labels. The table holds the same numbers.",
     ),
-    Plate(
+    FigureEntry(
         "simulation_accuracy",
         "Accuracy (Lupyan's Figure 1)",
         "One corpus, as in the paper. A bar is a condition's mean, and a dot is one network.",
         "Bar charts of accuracy with and without labels, at low and high variability.",
     ),
-    Plate(
+    FigureEntry(
         "simulation_curves",
         "Accuracy over training (Lupyan's Figure 2)",
         "Means over the networks of one corpus, with 95% intervals.",
         "Line charts of accuracy against epoch, with and without labels.",
     ),
-    Plate(
+    FigureEntry(
         "simulation_errors",
         "What labels cost (Lupyan's Figure 3)",
         "How far the output is from the item that went in, and from that item's prototype.",
         "Bar charts of two errors with and without labels, at low and high variability.",
     ),
-    Plate(
+    FigureEntry(
         "simulation_hidden",
         "The hidden layer (Lupyan's Figure 4)",
         "The first two principal components of one network in each condition. A point is an item.",
         "Four scatter plots of items, marked by category.",
     ),
-    Plate(
+    FigureEntry(
         "simulation_map",
         "Where labels help",
         "The gain in accuracy from labels, by how much the categories vary and how far apart their "

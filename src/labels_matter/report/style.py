@@ -14,7 +14,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font, get_font
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
-from labels_matter.files import written_aside
+from labels_matter.io.files import written_aside
 
 # Inches: a journal's single column and its full page width.
 PAGE = 7.2

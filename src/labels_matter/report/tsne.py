@@ -12,8 +12,8 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
-from labels_matter.data.features import read_features
-from labels_matter.tables import write_table
+from labels_matter.io.features import read_features
+from labels_matter.io.tables import write_table
 
 # A small panel shows no more than this, and t-SNE's cost grows faster than the number of points.
 _MOST_POINTS = 1500

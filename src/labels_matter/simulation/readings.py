@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from labels_matter.io.tables import write_table
 from labels_matter.simulation import paper
 from labels_matter.simulation.claims import Means
 from labels_matter.simulation.experiment import VARIABILITY, checkpoints, run_conditions
 from labels_matter.simulation.summaries import over_corpora
 from labels_matter.simulation.verdicts import verdict_table
 from labels_matter.study.simulation import PAPER_READING, Simulation
-from labels_matter.tables import write_table
 
 _KEYS = ["reading", "learner", "variability", "items", "metric"]
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 
+from labels_matter.io.tables import write_table
 from labels_matter.simulation.experiment import (
     LABELLED,
     VARIABILITY,
@@ -19,7 +20,6 @@ from labels_matter.simulation.significance import significance_table
 from labels_matter.simulation.stimuli import ITEMS
 from labels_matter.simulation.summaries import interval, tidy
 from labels_matter.study.simulation import Simulation
-from labels_matter.tables import write_table
 
 _LABELLED = [str(labelled).lower() for labelled in LABELLED]
 _CONDITIONS: dict[str, Sequence] = {"variability": VARIABILITY, "labelled": _LABELLED}

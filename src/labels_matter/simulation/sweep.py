@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from labels_matter.io.tables import write_table
 from labels_matter.simulation.experiment import run
 from labels_matter.simulation.stimuli import draw_corpus
 from labels_matter.simulation.summaries import over_corpora
 from labels_matter.study.simulation import Simulation
-from labels_matter.tables import write_table
 
 
 def sweep(settings: Simulation, table: Path) -> None:

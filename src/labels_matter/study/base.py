@@ -2,12 +2,25 @@
 
 import os
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, GetCoreSchemaHandler, StringConstraints
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    GetCoreSchemaHandler,
+    StringConstraints,
+    Tag,
+)
 from pydantic_core import CoreSchema, core_schema
+
+from labels_matter.common.errors import suggestion
 
 # Names become folders, wildcards and SLURM job names.
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
@@ -25,6 +38,53 @@ class Settings(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
     )
+
+
+class Kind(Settings):
+    """One way to extend a study. A subclass names itself with `kind: Literal["name"] = "name"`.
+
+    Every study imports every kind, so a kind's file imports torch and other large libraries only
+    inside its methods. A step that is given a kind is stamped with that kind's code.
+    """
+
+    kind: str = Field(description="Which kind it is.")
+
+    @classmethod
+    def kind_name(cls) -> str:
+        return cls.model_fields["kind"].default
+
+
+def one_of(*kinds: type[Kind], default: type[Kind] | None = None) -> Any:
+    """The type of a setting that is one of `kinds`.
+
+    It is written as the kind's name alone, or as settings with a `kind`. That can be left out where
+    another key is the kind's name, as in `{labels: basic}`, or for the `default`.
+    """
+    names = [kind.kind_name() for kind in kinds]
+
+    def named(value: Any) -> Any:
+        value = {"kind": value} if isinstance(value, str) else value
+        if isinstance(value, Kind):
+            return value
+        choices = f"Give one of {', '.join(names)}"
+        if not isinstance(value, dict):
+            raise ValueError(f"{value!r} names no kind. {choices}")
+        implied = [key for key in value if key in names] or (
+            [default.kind_name()] if default else []
+        )
+        if "kind" not in value and len(implied) != 1:
+            near = "".join(suggestion(str(key), names) for key in value if not implied)
+            raise ValueError(f"this must name exactly one kind.{near} {choices}")
+        name = value["kind"] if "kind" in value else implied[0]
+        if name not in names:
+            raise ValueError(f"{name!r} is no kind.{suggestion(str(name), names)} {choices}")
+        return {**value, "kind": name}
+
+    def tag(value: Any) -> str:
+        return f"<{value.kind if isinstance(value, Kind) else value['kind']}>"
+
+    tagged = (Annotated[kind, Tag(f"<{kind.kind_name()}>")] for kind in kinds)
+    return Annotated[reduce(or_, tagged), Discriminator(tag), BeforeValidator(named)]
 
 
 def _listed(value: Any) -> Any:

@@ -128,12 +128,12 @@ def _spelled_out(value: Any) -> Any:
 
 def _kind(value: Any) -> str:
     if isinstance(value, dict):
-        return "simulated" if value.keys() <= SimulatedJudgments.model_fields.keys() else "file"
-    return "simulated" if isinstance(value, SimulatedJudgments) else "file"
+        return "<simulated>" if value.keys() <= SimulatedJudgments.model_fields.keys() else "<file>"
+    return "<simulated>" if isinstance(value, SimulatedJudgments) else "<file>"
 
 
 JudgmentSet = Annotated[
-    Annotated[JudgmentsFile, Tag("file")] | Annotated[SimulatedJudgments, Tag("simulated")],
+    Annotated[JudgmentsFile, Tag("<file>")] | Annotated[SimulatedJudgments, Tag("<simulated>")],
     Discriminator(_kind),
     BeforeValidator(_spelled_out),
 ]

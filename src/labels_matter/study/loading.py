@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from labels_matter.errors import InputError
+from labels_matter.common.errors import InputError
 from labels_matter.study.base import Written
 from labels_matter.study.mistakes import explain
 from labels_matter.study.study import Study

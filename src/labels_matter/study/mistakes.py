@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from labels_matter.errors import suggestion
-from labels_matter.study.base import NAME_PATTERN
+from labels_matter.common.errors import suggestion
+from labels_matter.study.base import NAME_PATTERN, Kind
 from labels_matter.study.study import Study
 
 # For settings that cannot be left out, or whose defaults would raise problems of their own.
@@ -53,9 +53,8 @@ def _line(error: ErrorDetails) -> str:
         message = f"{given!r} cannot name a folder. Use a to z, digits and, after those, _ and -"
     elif kind != "value_error" and not isinstance(given, Mapping):
         message += f" (it is {given!r})"
-    if path[:1] == ("judgments",):  # its third part is the tag of a union, and nothing typed
-        path = path[:2] + path[3:]
-    key = ".".join(str(part) for part in path if part != "[key]")
+    # The tag of a union, such as <labels>, is nothing that the user typed.
+    key = ".".join(part for part in map(str, path) if part != "[key]" and part[:1] != "<")
     return f"{key}: {message}" if key else message
 
 
@@ -63,8 +62,10 @@ def _keys_at(path: Sequence[str | int]) -> list[str]:
     models: list[type[BaseModel]] = [Study]
     for part in map(str, path):
         fields = [model.model_fields[part] for model in models if part in model.model_fields]
-        # Other parts are list positions, users' own names, and the tags of unions.
-        models = [inner for field in fields for inner in _sections(field.annotation)] or models
+        inner = [section for field in fields for section in _sections(field.annotation)]
+        tagged = [m for m in models if issubclass(m, Kind) and part == f"<{m.kind_name()}>"]
+        # Other parts are list positions and users' own names.
+        models = inner or [*tagged] or models
     return list(dict.fromkeys(key for model in models for key in model.model_fields))
 
 

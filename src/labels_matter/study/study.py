@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from labels_matter.errors import suggestion
+from labels_matter.common.errors import suggestion
 from labels_matter.study import addresses
 from labels_matter.study.base import Folder, Location, Name, OneOrMore, Settings
 from labels_matter.study.benchmark import ThingsBenchmark

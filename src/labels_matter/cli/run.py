@@ -1,0 +1,58 @@
+"""Run a study. Whatever follows `--` goes to Snakemake: targets, --config, --profile, -n."""
+
+import argparse
+import os
+from pathlib import Path
+
+from labels_matter.common.errors import InputError
+from labels_matter.workflow.shipped import ROOT, SHELL_VARIABLE, STUDIES, study_file
+
+# Snakemake's options that only look, and so may be used beside a run.
+_LOOKING = (
+    *("dryrun", "lint", "summary", "detailed_summary", "dag", "rulegraph", "filegraph", "d3dag"),
+    *("list_rules", "list_target_rules", "list_changes", "list_conda_envs", "list_untracked"),
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", metavar="STUDY", help=f"{', '.join(STUDIES)}, or a YAML file")
+    parser.add_argument(
+        "-d",
+        "--directory",
+        type=Path,
+        default=Path(),
+        metavar="DIR",
+        help="the working directory, in which results/ goes (default: this one)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from snakemake.cli import args_to_api, parse_args, parse_config
+    from snakemake.exceptions import CliException, WorkflowError
+    from snakemake.utils import available_cpu_count
+
+    from labels_matter.workflow.locks import owning
+    from labels_matter.workflow.signals import hold_ctrl_c_for_starting_jobs
+
+    study = study_file(args.study)
+    words = ["--snakefile", str(ROOT / "Snakefile"), "--directory", str(args.directory)]
+    words += ["--scheduler", "greedy"]  # the default starts a solver whenever a job ends
+    os.environ[SHELL_VARIABLE] = str(Path.cwd())
+    try:
+        parser, parsed = parse_args([*words, *args.passed_on])
+        parse_config(parsed.config)  # later, its error would come with a traceback
+        parsed.configfile = [study, *(parsed.configfile or [])]
+        parsed.directory = Path(parsed.directory).resolve()
+        parsed.rerun_incomplete = True
+        if parsed.cores is None and parsed.jobs is None and parsed.executor in (None, "local"):
+            parsed.cores = available_cpu_count()
+        if any(getattr(parsed, option) for option in _LOOKING):
+            return 0 if args_to_api(parsed, parser) else 1
+        with owning(parsed.directory, parsed.executor == "slurm", vouched=parsed.unlock) as owner:
+            hold_ctrl_c_for_starting_jobs()
+            given = parsed.slurm_jobname_prefix  # a sentinel, where none is
+            prefix = given if isinstance(given, str) else "labels-matter"
+            parsed.slurm_jobname_prefix = f"{prefix}-{owner.token}"
+            return 0 if args_to_api(parsed, parser) else 1
+    except (CliException, ValueError, WorkflowError) as error:  # Snakemake prints all others
+        raise InputError(str(error)) from None

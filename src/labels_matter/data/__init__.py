@@ -1,1 +1,0 @@
-"""From archives and public tables to image stores, vectors and feature files."""

@@ -1,0 +1,1 @@
+"""Vectors for labels and concepts: word vectors, SPoSE, and those of the toy world."""

@@ -1,0 +1,1 @@
+"""Image sources, the store of decoded images, its split, and leakage."""

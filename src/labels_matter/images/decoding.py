@@ -1,0 +1,92 @@
+"""Turning the bytes of a picture into upright sRGB pixels."""
+
+import io
+import struct
+from functools import lru_cache
+
+import numpy as np
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+
+from labels_matter.common.errors import InputError
+
+MAX_PIXELS = 150_000_000
+
+# Named, because Pillow hands some other formats, such as EPS, to outside programs.
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM")
+_DAMAGE = (OSError, ValueError, SyntaxError, TypeError, EOFError, struct.error)
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+def decode_picture(data: bytes, at_least: int | None = None) -> Image.Image:
+    """An upright RGB picture. A JPEG may come back smaller, with both sides `at_least` long."""
+    too_large = f"it has more than the limit of {MAX_PIXELS:,} pixels"
+    try:
+        picture = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if picture.width * picture.height > MAX_PIXELS:
+            raise InputError(too_large)
+        if at_least:
+            picture.draft(None, (at_least, at_least))
+        picture.load()
+        turn = _turn(picture)
+        rgb = _in_srgb(picture)
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(too_large) from error
+    except UnidentifiedImageError as error:
+        raise InputError(f"it is none of {', '.join(_FORMATS)}") from error
+    except _DAMAGE as error:
+        raise InputError(f"it is damaged ({error})") from error
+    return rgb if turn is None else rgb.transpose(turn)
+
+
+def fit_picture(picture: Image.Image | bytes, side: int) -> np.ndarray:
+    """Resize the short side to `side` and crop the centre: side × side × 3, uint8."""
+    if isinstance(picture, bytes):
+        # With twice the side left to resample, the JPEG decoder's own scaling does not show.
+        picture = decode_picture(picture, at_least=2 * side)
+    short = min(picture.size)
+    left, top = (picture.width - short) / 2, (picture.height - short) / 2
+    centre = (left, top, left + short, top + short)
+    return np.asarray(picture.resize((side, side), Image.Resampling.BICUBIC, centre))
+
+
+def _turn(picture: Image.Image) -> Image.Transpose | None:
+    # ImageOps.exif_transpose also rewrites the metadata, which fails if any other tag is broken.
+    try:
+        return _UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
+    except _DAMAGE:
+        return None
+
+
+def _in_srgb(picture: Image.Image) -> Image.Image:
+    profile = picture.info.get("icc_profile")
+    if picture.mode in ("I", "F"):
+        raise InputError("its 32-bit pixels have no fixed range; save it with 8 or 16 bits")
+    if picture.mode.startswith("I;16"):
+        picture = Image.fromarray(np.rint(np.asarray(picture) / 257).astype(np.uint8))
+    if picture.has_transparency_data:
+        white = Image.new("RGBA", picture.size, "white")
+        picture = Image.alpha_composite(white, picture.convert("RGBA"))
+    if picture.mode not in ("RGB", "CMYK"):
+        picture = picture.convert("RGB")
+    transform = _transform(profile, picture.mode) if isinstance(profile, bytes) else None
+    return transform.apply(picture) if transform else picture.convert("RGB")
+
+
+@lru_cache(maxsize=32)
+def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """None for a profile that is broken, or is for another colour space."""
+    try:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+    except (ImageCms.PyCMSError, OSError):
+        return None

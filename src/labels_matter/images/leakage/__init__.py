@@ -1,0 +1,1 @@
+"""Finding test images that training has seen, and leaving them out."""

@@ -1,0 +1,1 @@
+"""Tables, feature files and downloads, and writing a file whole or not at all."""

@@ -1,0 +1,1 @@
+"""What the rules need: the plan, paths, resources and stamps."""

@@ -1,0 +1,71 @@
+"""The sets of pictures that a study uses, and the stores that hold them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from labels_matter.study.digests import digest
+from labels_matter.images.exemplar_split import holding_out_exemplars
+from labels_matter.images.selection import Part, Selection, select
+from labels_matter.images.sources.plan import plan_source
+from labels_matter.images.sources.source import Source
+from labels_matter.io.assets import Finder
+from labels_matter.study.study import Study
+from labels_matter.study.taxonomy import Taxonomy
+from labels_matter.workflow.code import code_digest
+from labels_matter.workflow.layout import Layout
+from labels_matter.workflow.problems import Problems
+
+THINGS = "things"
+
+
+@dataclass(frozen=True)
+class PictureSet:
+    """`leaks` is the table of near-duplicates of training pictures, where the set needs one."""
+
+    source: Source
+    selection: Selection
+    leaks: Path | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.selection.store, *filter(None, [self.leaks])]
+
+
+def plan_pictures(
+    study: Study, taxonomy: Taxonomy, finder: Finder, layout: Layout, problems: Problems
+) -> dict[str, PictureSet]:
+    """By name: train, validation, test, and the benchmark's and each RSA set's pictures."""
+    images = study.images
+    sets: dict[str, PictureSet] = {}
+
+    def store(source: Source) -> Path:
+        key = digest(source.fingerprint, images.side, code_digest("images.build_store"))
+        return finder.cache_dir / "images" / f"{key}.h5"
+
+    def add_part(part: Part, source: Source, leaks: Path | None = None) -> None:
+        selection = select(images, part, store(source), source, taxonomy)
+        sets[part] = PictureSet(source, holding_out_exemplars(selection, taxonomy), leaks)
+
+    def add_whole(name: str, source: Source, leaks: Path | None = None) -> None:
+        sets[name] = PictureSet(source, Selection(store(source), content=source.fingerprint), leaks)
+
+    with problems.under("images.train"):
+        source = plan_source(images.train, taxonomy, finder)
+        add_part("train", source)
+        add_part("validation", source)
+        if not images.test:
+            add_part("test", source, layout.table("leakage"))
+    if images.test:
+        with problems.under("images.test"):
+            add_part("test", plan_source(images.test, taxonomy, finder), layout.table("leakage"))
+    if study.things_benchmark:
+        with problems.under("things_benchmark.images"):
+            settings = study.things_benchmark.images
+            # Whatever holds these photographs, they are laid out as THINGS' are.
+            as_things = {"kind": "things"} if settings.kind == "folder" else {}
+            source = plan_source(settings.model_copy(update=as_things), None, finder)
+            add_whole(THINGS, source, layout.table("leakage_things"))
+    for one in study.rsa:
+        with problems.under(f"rsa.{one.name}.images"):
+            add_whole(one.name, plan_source(one.images, None, finder))
+    return sets
