@@ -1,6 +1,6 @@
 """The THINGS benchmark: judgments of many concepts, most of which no model was trained on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -44,21 +44,23 @@ def score_benchmark(
         scored = _among(judgments, pictured[representation])
         if not len(scored.choice):
             continue
-        sheet = _score(benchmark, scored, representation, pictured, readout, undefined)
-        with_ceiling = readout.name == PLAIN and representation == CONCEPT_PROTOTYPES
-        repeats = _repeats(benchmark, scored, pictured[representation]) if with_ceiling else None
-        if with_ceiling:
+        sheet = _score(
+            benchmark, scored, representation, pictured[representation], readout, undefined
+        )
+        ceiling = None
+        if readout.name == PLAIN and representation == CONCEPT_PROTOTYPES:
             sheet.add_null_bound(NULL_BOUND)
-        ceiling = repeats and Ceiling(benchmark.name, repeats, representative=True)
+            ceiling = _ceiling(benchmark, sheet, pictured[representation])
         for split in _splits(benchmark, scored, readout.scores(items, sheet.odd_last)):
             if not (block := sheet.block(split)):
                 continue
             yield block
             if alike and (models := block.rows.representation == representation).any():
                 yield block.where(models).assign(representation=REFERENCE_IMAGES)
-            if repeats and ceiling:
-                (same,) = (one for one in _splits(benchmark, repeats) if one.name == split.name)
-                yield from ceiling.blocks(same, block)
+            if ceiling:
+                own = {one.name: one for one in _splits(benchmark, ceiling.judgments)}
+                yield from ceiling.blocks(own[split.name], block)
+        del sheet  # so that two are never in memory at once
 
 
 def photograph_table(benchmark: Benchmark | None) -> pd.DataFrame:
@@ -92,35 +94,39 @@ def _photographs(benchmark: Benchmark, concepts: tuple[str, ...]) -> dict[str, P
 
 
 def _among(judgments: Judgments, concepts: np.ndarray) -> Judgments:
-    return judgments.only(concepts[judgments.triplets].all(axis=1))
+    return judgments if concepts.all() else judgments.only(concepts[judgments.triplets].all(axis=1))
 
 
 def _score(
     benchmark: Benchmark,
     judgments: Judgments,
     representation: str,
-    pictured: Mapping[str, np.ndarray],
+    pictured: np.ndarray,
     readout: Readout,
     undefined: Undefined,
 ) -> Scoresheet:
     """A table that lacks a concept is scored on the other triplets, and costs the rest none."""
     items, capacity = judgments.items, len(benchmark.photographed) + 2 * len(benchmark.tabled) + 1
     sheet = Scoresheet(benchmark.name, judgments, capacity, averaged=False, sampled_items=True)
+    renumbered = sheet.odd_last
+    if not pictured.all():
+        renumbered = (np.cumsum(pictured, dtype=np.int32) - 1)[renumbered]
     for run, path in {**benchmark.photographed, **benchmark.tabled}.items():
         file = read_features(path)
         chosen = _choose(file, items)[representation]
-        present = chosen.covers(len(items)) & pictured[representation]
-        answered, number = present[sheet.odd_last].all(axis=1), np.cumsum(present) - 1
-        if not answered.any():
+        present = chosen.covers(len(items)) & pictured
+        number = np.cumsum(present, dtype=np.int32) - 1
+        answered, odd_last = None, renumbered
+        if (present != pictured).any():
+            answered = present[sheet.odd_last].all(axis=1)
+            odd_last = number[sheet.odd_last[answered]]
+        if not len(odd_last):
             undefined.rows.append((*run, "It has no vectors for any triplet's three concepts."))
             continue
         used = (chosen.concept >= 0) & present[chosen.concept]
         vectors = group_means(file.features, number[chosen.concept], used)
         with undefined.noting(path, run):
-            earned = np.zeros(len(answered))
-            earned[answered] = readout.credit(
-                vectors, items, number[sheet.odd_last[answered]], present
-            )
+            earned = readout.credit(vectors, items, odd_last, present)
             sheet.add(run, representation, earned, answered)
     return sheet
 
@@ -134,12 +140,15 @@ def _splits(
     return [Split("all", np.ones_like(new) & inside), Split("unseen", new & inside)]
 
 
-def _repeats(benchmark: Benchmark, scored: Judgments, pictured: np.ndarray) -> Judgments | None:
-    """The judgments that show the ceiling: those of often judged triplets, or else any repeats."""
-    given = [_among(load_judgments(benchmark.repeats), pictured)] if benchmark.repeats else []
-    for judgments in (*given, scored):
-        if len(judgments.choice):
-            votes = count_votes(judgments.odd_last())
-            if np.count_nonzero(votes.counts.sum(axis=1) >= MANY_ANSWERS) >= _LEAST_OFTEN_JUDGED:
-                return judgments.only(votes.answers >= MANY_ANSWERS)
-    return scored.only(votes.repeated) if votes.repeated.any() else None
+def _ceiling(benchmark: Benchmark, sheet: Scoresheet, pictured: np.ndarray) -> Ceiling:
+    """From the often judged triplets, which stand for the rest only if there are enough of them."""
+    sets = [(sheet.judgments, sheet.votes)]
+    if benchmark.repeats:
+        repeats = load_judgments(benchmark.repeats)
+        repeats = _among(repeats, np.isin(repeats.items, np.array(sheet.judgments.items)[pictured]))
+        if len(repeats.choice):
+            sets.insert(0, (repeats, count_votes(repeats.odd_last())))
+    for judgments, votes in sets:
+        if np.count_nonzero(votes.counts.sum(axis=1) >= MANY_ANSWERS) >= _LEAST_OFTEN_JUDGED:
+            return Ceiling(benchmark.name, judgments.only(votes.answers >= MANY_ANSWERS))
+    return Ceiling(benchmark.name, sheet.judgments)

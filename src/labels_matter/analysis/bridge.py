@@ -21,7 +21,7 @@ from labels_matter.data.features import read_features
 from labels_matter.errors import InputError
 from labels_matter.measures.category_gains import correlation, prototype_credit, variability
 from labels_matter.measures.uncertainty import mean_covariance
-from labels_matter.measures.vectors import check_rows, group_sums, members
+from labels_matter.measures.vectors import check_rows, check_varied, group_sums, members
 from labels_matter.measures.verdicts import COLUMNS, Finding, verdict_row
 from labels_matter.runs import Run
 from labels_matter.simulation.paper import PAPER
@@ -110,6 +110,7 @@ def _measure(train: Path, test: Path, taxonomy: Taxonomy) -> _Measured:
     if _ERROR not in tested.extras:
         raise InputError(f"{test.name} has no `{_ERROR}`.")
     check_rows(trained.features, trained.image, nonzero=True)
+    check_varied(trained.features)
     sums = group_sums(trained.features, codes, len(taxonomy.basic))
     check_rows(sums, taxonomy.basic, nonzero=True)
     check_rows(tested.features, tested.image, nonzero=True)

@@ -27,9 +27,8 @@ class Ceiling:
     are close, the first is the ceiling, as in the THINGS papers.
     """
 
-    def __init__(self, name: str, judgments: Judgments, representative: bool = False) -> None:
-        """`representative` judgments are a random sample of all that the models are scored on."""
-        self._representative = representative
+    def __init__(self, name: str, judgments: Judgments) -> None:
+        self.judgments = judgments
         self._bounds = Scoresheet(name, judgments, 2, averaged=False)
         votes = self._bounds.votes
         self._repeated = votes.repeated
@@ -54,7 +53,7 @@ class Ceiling:
     def _close(self, bounds: Block, split: Split) -> bool:
         upper, lower = bounds.rows.value
         # Of a triplet that was judged once, nothing is known but that it lies from chance to 1.
-        once = 0 if self._representative else 1 - self._repeated[split.inside].mean()
+        once = 1 - self._repeated[split.inside].mean()
         gap = (1 - once) * (upper - lower) + once * (1 - CHANCE)
         return gap <= CLOSE and bounds.rows.n[0] >= LEAST_REPEATS
 

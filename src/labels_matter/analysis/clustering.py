@@ -12,7 +12,7 @@ from labels_matter.data.features import read_features
 from labels_matter.files import write_text
 from labels_matter.measures.clustering import WHY_UNDEFINED, measure_levels
 from labels_matter.measures.partition import Partition
-from labels_matter.measures.vectors import as_matrix
+from labels_matter.measures.vectors import as_matrix, check_varied
 from labels_matter.runs import Run
 from labels_matter.taxonomy import BASIC, Taxonomy
 
@@ -40,6 +40,7 @@ def _measure(path: Path, run: Run, taxonomy: Taxonomy, group_level: str | None) 
         category, image = fresh_codes(file, taxonomy), file.image[file.fresh]
         digest = sample_digest(file, fresh_order(file))
         matrix = as_matrix(file.features if file.fresh.all() else file.features[file.fresh])
+        check_varied(matrix)
         partition = Partition(category, deal_folds(image, category))
         measured = measure_levels(matrix, partition, levels, groups, image)
     measures = []

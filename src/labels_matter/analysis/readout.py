@@ -8,7 +8,7 @@ from labels_matter.analysis.items import lots
 from labels_matter.analysis.representations import CENTRED, LEARNED
 from labels_matter.measures.learned_readout import held_out, learned_credit
 from labels_matter.measures.odd_one_out import Similarity, credit, similarity_matrix
-from labels_matter.measures.vectors import check_rows
+from labels_matter.measures.vectors import check_rows, check_varied
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,11 @@ class Readout:
         """`vectors` and `odd_last` are of the `present` ones among `items`."""
         names = np.array(items)[present]
         check_rows(vectors, names, nonzero=False)
+        check_varied(vectors)
         if self.name == LEARNED:
             return learned_credit(vectors, odd_last, _places(items)[present])
         if self.name == CENTRED:
-            # Equal vectors become exactly zero only if one of them is taken off first.
-            vectors = vectors.astype(np.float64) - vectors[0]
-            vectors -= vectors.mean(axis=0)
+            vectors = vectors - vectors.mean(axis=0, dtype=np.float64)
         return credit(similarity_matrix(vectors, self.similarity, names), odd_last)
 
 

@@ -62,11 +62,11 @@ class Scoresheet:
         credit: np.ndarray | float,
         answered: np.ndarray | None = None,
     ) -> None:
-        """A model that has not `answered` every judgment is scored on those that it has."""
-        if answered is None or answered.all():
+        """With `answered`, `credit` is of those judgments alone, and so is the score."""
+        if answered is None:
             self._rows.append((*run, representation, self._column(credit), None))
         else:
-            columns = self._column(credit * answered), self._column(answered)
+            columns = self._column(credit, answered), self._column(1, answered)
             self._rows.append((*run, representation, *columns))
 
     def add_draws(
@@ -114,7 +114,7 @@ class Scoresheet:
         first, *floors = (to_rows @ (c / self._full**2 + noise) @ to_rows.T for c in covariances)
         return Block(table[list(COLUMNS)], first, df, tuple(floors))
 
-    def _column(self, credit: np.ndarray | float) -> int:
-        self._points[:, self._width] = np.rint(credit * self._full)
+    def _column(self, credit: np.ndarray | float, rows: np.ndarray | slice = slice(None)) -> int:
+        self._points[rows, self._width] = np.rint(credit * self._full)
         self._width += 1
         return self._width - 1

@@ -1,6 +1,7 @@
 """Intervals and p-values that cover both the seeds and the sampling of the data."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -63,7 +64,8 @@ class Estimate:
         """
         if self.seeds < 2:
             return math.inf
-        for seeds in range(self.seeds + 1, MOST_SEEDS + 1):
+
+        def enough(seeds: int) -> bool:
             of_seeds = self.seed_share * self.seeds / seeds
             variance = of_seeds + 1 - self.seed_share
             larger = replace(
@@ -72,9 +74,11 @@ class Estimate:
                 seed_share=of_seeds / variance,
                 seed_df=self._seed_df * (seeds - 1) / (self.seeds - 1),
             )
-            if abs(self.value) > (larger.critical(alpha) + ndtri(POWER)) * larger.error:
-                return seeds
-        return math.inf
+            return abs(self.value) > (larger.critical(alpha) + ndtri(POWER)) * larger.error
+
+        more = range(self.seeds + 1, MOST_SEEDS + 1)
+        first = bisect_left(more, True, key=enough)
+        return more[first] if first < len(more) else math.inf
 
     @property
     def _seed_df(self) -> float:

@@ -56,6 +56,12 @@ def check_rows(matrix: np.ndarray, names: Names = None, *, nonzero: bool) -> Non
             )
 
 
+def check_varied(matrix: np.ndarray) -> None:
+    """Refuse a collapsed model, whose steady scores would shrink the seeds' pooled variance."""
+    if all((matrix[rows] == matrix[0]).all() for rows in row_blocks(*matrix.shape)):
+        raise UndefinedError("All the vectors are equal, so they tell no items apart.")
+
+
 def check_scale(matrix: np.ndarray) -> None:
     """Refuse numbers whose products would overflow or vanish, even in float64."""
     largest = max(float(matrix.max()), -float(matrix.min()))
