@@ -17,7 +17,7 @@ from scipy.stats import spearmanr
 
 from labels_matter import clustering_quality
 from labels_matter.analysis import model_similarity
-from labels_matter.analysis.blocks import read_blocks
+from labels_matter.analysis.blocks import read_blocks, read_undefined
 from labels_matter.analysis.classification import tabulate_classification
 from labels_matter.analysis.clustering import deal_folds, measure_clustering
 from labels_matter.analysis.clustering_table import tabulate_clustering
@@ -146,12 +146,25 @@ def test_similarity_averages_cosines_over_seeds(write, tmp_path):
     assert table.value.to_numpy() == pytest.approx(expected.ravel())
 
 
-def cluster(tmp_path, files):
+def cluster(tmp_path, files, tests=None):
+    """The table and blocks of the training images or, with `tests`, of those."""
     measured = {run: tmp_path / f"{run.model}.json" for run in files}
     for run, path in files.items():
-        measure_clustering(path, run, TAXONOMY, "kind", measured[run])
-    tabulate_clustering(measured, tmp_path / "table.csv", tmp_path / "sampling.h5")
-    return read_table(tmp_path / "table.csv"), read_blocks(tmp_path / "sampling.h5")
+        measure_clustering(path, (tests or files)[run], run, TAXONOMY, "kind", measured[run])
+    outputs = [tmp_path / name for name in ("table.csv", "sampling.h5", "test.csv", "test.h5")]
+    tabulate_clustering(measured, *outputs)
+    table, sampling = outputs[2:] if tests else outputs[:2]
+    return read_table(table), read_blocks(sampling)
+
+
+def test_test_images_are_clustered_without_the_leaked_ones(write, tmp_path):
+    leaked, tested = np.arange(24) < 3, images(6, seed=1)
+    tests = {A: write("b", tested, leaked=leaked)}
+    table, _ = cluster(tmp_path, {A: write("a", images(15))}, tests)
+    values = table.query("level == 'basic'").set_index("metric").value
+    expected = asdict(clustering_quality(tested[3:], np.arange(3, 24) % 4))
+    assert values[list(expected)].to_dict() == pytest.approx(expected)
+    assert set(table.n) == {21}
 
 
 def test_the_clustering_table_pairs_runs_and_leaves_out_a_level_with_one_label(write, tmp_path):
@@ -170,8 +183,9 @@ def test_the_clustering_table_pairs_runs_and_leaves_out_a_level_with_one_label(w
 def test_separation_is_within_superordinates_whatever_level_splits_triplets(write, tmp_path):
     taxonomy = Taxonomy(BASIC, LEVELS | {"superordinate": LEVELS["kind"]}, {})
     features, category = images(15), np.arange(60) % 4
-    measure_clustering(write("a", features), A, taxonomy, "all", tmp_path / "measured")
-    measures = json.loads((tmp_path / "measured").read_text())["measures"]
+    path = write("a", features)
+    measure_clustering(path, path, A, taxonomy, "all", tmp_path / "measured")
+    measures = json.loads((tmp_path / "measured").read_text())["train"]["measures"]
     [found] = [one["value"] for one in measures if one["metric"] == "separation_within_groups"]
     groups = category < 2, category >= 2
     ratios = [clustering_quality(features[rows], category[rows]).ratio for rows in groups]
@@ -186,8 +200,9 @@ def test_a_category_with_one_image_gives_values_but_no_interval(write, tmp_path)
 
 def test_clustering_names_a_zero_vector_and_refuses_other_images(write, tmp_path):
     dead = images(3) * (np.arange(12) != 6)[:, None]
-    with pytest.raises(InputError, match=r"b, seed 1 .*'taxi/6.jpg' is all zeros"):
-        cluster(tmp_path, {B: write("b", dead)})
+    cluster(tmp_path, {B: write("b", dead)})
+    reason = "The vector of 'taxi/6.jpg' is all zeros, so it has no cosine."
+    assert read_undefined(tmp_path / "sampling.h5") == [["b", 1, reason]]
     with pytest.raises(InputError, match="same training images"):
         cluster(tmp_path, {A: write("a", images(3)), B: write("b", images(4))})
 
@@ -231,16 +246,18 @@ def test_classification_skips_leaked_images_and_runs_without_scores(write, tmp_p
     assert wrong.to_numpy().tolist() == [["a", 0, "bear", "bus", 1]]
 
     scores[5, 2] = np.nan
-    with pytest.raises(InputError, match=r"'bear/5.jpg' have NaN"):
-        tabulate_classification({A: write("a", images(3), **extras)}, *outputs, tmp_path / "c.csv")
+    files[B] = write("b", images(3), **extras)
+    tabulate_classification(files, *outputs, tmp_path / "confusion.csv")
+    assert read_undefined(outputs[1]) == [["b", 1, "The scores of 'bear/5.jpg' have NaN."]]
+    assert read_table(outputs[0]).values.tolist() == table[table.model == "a"].values.tolist()
 
 
 def test_tables_with_nothing_to_measure_keep_their_header(write, tmp_path, outputs):
     files, table = {A: write("a", images(3))}, outputs[0]
     for step in (
         lambda: tabulate_classification(files, *outputs, tmp_path / "confusion.csv"),
-        lambda: tabulate_clustering({}, *outputs),
-        lambda: tabulate_rsa({}, *outputs),
+        lambda: tabulate_clustering({}, *outputs, *outputs),
+        lambda: tabulate_rsa({}, {}, *outputs),
         lambda: tabulate_similarity({}, table),
         lambda: model_similarity.tabulate_model_similarity(files, table),
     ):
@@ -255,7 +272,9 @@ def test_rsa_joins_by_id_and_gives_ceilings_only_for_several_people(write, tmp_p
     files = {A: write("a", images(5))}
     for name, people in (("one", rdms[:1]), ("three", rdms)):
         save_dissimilarities(Dissimilarities(items, people), tmp_path / name)
-    tabulate_rsa({name: (tmp_path / name, files) for name in ("one", "three")}, *outputs)
+    sources = {"one": "monkeys", "three": "human"}
+    tabulate_rsa({name: (tmp_path / name, files) for name in sources}, sources, *outputs)
+    assert list(read_table(outputs[0]).source) == ["monkeys", *["human"] * 3]
     values = read_table(outputs[0]).set_index(["target", "model"]).value
     assert values["one"].to_dict() == pytest.approx({"a": 1})
     assert set(values["three"].index) == {"a", "ceiling_lower", "ceiling_upper"}
@@ -263,7 +282,7 @@ def test_rsa_joins_by_id_and_gives_ceilings_only_for_several_people(write, tmp_p
     assert values["three", "a"] == pytest.approx(expected)
     assert [block.df for block in read_blocks(outputs[1])] == [15, 2]
     with pytest.raises(InputError, match=r"4 of the 16 items of one have no picture.*lion/12"):
-        tabulate_rsa({"one": (tmp_path / "one", {A: write("a", images(3))})}, *outputs)
+        tabulate_rsa({"one": (tmp_path / "one", {A: write("a", images(3))})}, sources, *outputs)
 
 
 def test_rsa_on_the_92_images_gives_the_known_answers(shared_data):

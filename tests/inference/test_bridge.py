@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
+from labels_matter.analysis.blocks import read_undefined
 from labels_matter.analysis.bridge import WITH, WITHOUT, tabulate_bridge
 from labels_matter.data.features import write_features
 from labels_matter.measures.category_gains import correlation, prototype_credit, variability
@@ -33,7 +35,9 @@ def test_measures_equal_plain_loops():
 def test_one_seeds_correlation_equals_scipys():
     measures = np.random.default_rng(1).normal(size=(1, 2, 30))
     expected = stats.pearsonr(*measures[0])
-    assert correlation(measures) == pytest.approx((expected[0], *expected.confidence_interval()))
+    assert correlation(measures)[:3] == pytest.approx(
+        (expected[0], *expected.confidence_interval())
+    )
 
 
 def test_room_to_improve_alone_is_no_effect():
@@ -50,22 +54,23 @@ def test_room_to_improve_alone_is_no_effect():
     assert np.mean(partial) < 0.06
 
 
-def bridged(folder, count, seeds, helped):
+def bridged(folder, count, seeds, helped, constants=None):
     """Categories on their own axes. A share of each one's images lies on the next one's axis.
 
     That share is unrelated to how much the category varies. Labels mend them in `helped` ones.
     """
-    rng = np.random.default_rng(0)
     names = tuple(f"c{code}" for code in range(count))
     codes, place = np.divmod(np.arange(count * 40), 40)
     astray = place < 8 + codes % 3
     scatter = np.linspace(0.1, 0.8, count)[codes]
     files = {"train": {}, "test": {}}
     for run in [Run(model, seed) for model in (WITHOUT, WITH) for seed in range(seeds)]:
+        rng = np.random.default_rng([run.model == WITH, run.seed])
         mended = (run.model == WITH) & helped(codes)
         axes = np.eye(count)[(codes + (astray & ~mended)) % count]
         for part, paths in files.items():
             vectors = np.c_[axes, rng.normal(size=(len(codes), 2)) * scatter[:, None]]
+            vectors[:] = (constants or {}).get(run, vectors)
             error = (1.1 if run.model == WITH else 1) * (1 + rng.normal(0, 0.01, len(codes)))
             leaked, order = (place == 39) & (part == "test"), rng.permutation(len(codes))
             block = {"features": vectors, "reconstruction_error": np.where(leaked, 99, error)}
@@ -91,7 +96,17 @@ def test_a_planted_gain_and_cost_are_found(tmp_path, helped, verdict):
     assert (categories.low < categories.value).all()
 
 
-def test_four_categories_and_one_seed_earn_no_verdict_on_variability(tmp_path):
-    _, verdicts = bridged(tmp_path, 4, 1, lambda codes: codes > 1)
-    assert list(verdicts.verdict) == ["no verdict", "supported"]
-    assert verdicts.note.str.contains("one seed").all()
+@pytest.mark.parametrize(("seeds", "cost"), [(1, "no verdict"), (3, "supported")])
+def test_four_categories_or_one_seed_earn_no_verdict(tmp_path, seeds, cost):
+    _, verdicts = bridged(tmp_path, 4, seeds, lambda codes: codes > 1)
+    assert list(verdicts.verdict) == ["no verdict", cost]
+    assert ("two or more seeds" in str(verdicts.note[1])) == (seeds == 1)
+
+
+@pytest.mark.parametrize("fault", [0, 1, np.nan])
+def test_a_broken_run_is_listed_and_the_other_seeds_are_judged(tmp_path, fault):
+    expected = bridged(tmp_path, 16, 2, lambda codes: codes >= 8)
+    found = bridged(tmp_path, 16, 3, lambda codes: codes >= 8, {Run(WITH, 2): fault})
+    for table, same in zip(found, expected, strict=True):
+        pd.testing.assert_frame_equal(table, same)
+    assert [row[:2] for row in read_undefined(tmp_path / "sampling")] == [[WITH, 2]]

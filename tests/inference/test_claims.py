@@ -22,14 +22,28 @@ ACCURACY = {
     "3": [0.43, 0.59, 0.63, 0.58, 0.60, 0.61, 0.61, 0.59],
     "sample_mean": [0.58, 0.70, 0.74, 0.72, 0.73, 0.74, 0.71, 0.72],
 }
+CONTROLS = ["untrained", "shuffled_superordinate", "autoencoder"]
 DROPS = {"training_prototypes": 0, "test_prototypes": 0.05, "single_exemplars": 0.03}
 
 
-def judged(folder, conditions=(*PRESETS,), error=0.001, seeds=3, appended=()):
+def judged(
+    folder,
+    conditions=(*PRESETS,),
+    error=0.001,
+    seeds=3,
+    appended=(),
+    spread=0,
+    separations=(0.3, 0.1, 0.2, 0.15),
+):
     def block(values, drops, models=PAPER_CONDITIONS, n=1000, **keys):
         rows = [
-            {"model": model, "seed": seed, "representation": kind, "value": value - drop}
-            for model, value in zip(models, values, strict=True)
+            {
+                "model": model,
+                "seed": seed,
+                "representation": kind,
+                "value": value - drop + spread * (seed - 1) * (-1) ** place,
+            }
+            for place, (model, value) in enumerate(zip(models, values, strict=True))
             for seed in range(seeds)
             for kind, drop in drops.items()
             if model in conditions
@@ -42,13 +56,13 @@ def judged(folder, conditions=(*PRESETS,), error=0.001, seeds=3, appended=()):
         for name, source in (("simulated", "simulated"), ("lab", "human"))
         for split, values in ACCURACY.items()
     ]
-    things = {"split": "all", "metric": "accuracy", "judgments": "things", "source": "human"}
+    things = {"split": "unseen", "metric": "accuracy", "judgments": "things", "source": "human"}
     triplets.append(block(ACCURACY["3"], {"concept_prototypes": 0}, n=91, **things))
     clustering = [block(RATIO[level], {"": 0}, level=level, metric="ratio") for level in RATIO]
     separation = {"level": "basic", "metric": "separation_within_groups"}
-    clustering.append(block([0.3, 0.2], {"": 0}, ["superordinate", "untrained"], **separation))
+    clustering.append(block(separations, {"": 0}, ["superordinate", *CONTROLS], **separation))
     for name, blocks in (("triplets", triplets), ("clustering", clustering)):
-        write_blocks(blocks, folder / "table", folder / name)
+        write_blocks([one for one in blocks if len(one.rows)], folder / "table", folder / name)
     judge_claims(
         sampling={name: folder / name for name in ("triplets", "clustering")},
         conditions=conditions,
@@ -75,6 +89,7 @@ def test_verdicts_follow_the_interval(tmp_path):
         "best_within_group:lab": "contradicted",
         "test_beats_exemplars:lab": "contradicted",
         "superordinate_best_things:things": "no verdict",
+        "beats_basic_things:things": "no verdict",
     }
     assert "minus Superordinate then basic" in rows.measure["superordinate_best:lab"]
     assert "at least 300 judgments" in rows.note["superordinate_best_things:things"]
@@ -90,15 +105,39 @@ def test_simulated_observers_are_never_called_people(tmp_path):
     assert not simulated.statement.str.contains("people").any()
 
 
-def test_one_seed_is_noted(tmp_path):
-    assert judged(tmp_path, seeds=1).note.str.contains("between trainings is not covered").all()
-    assert not judged(tmp_path).note.str.contains("one seed").any()
+def test_one_seed_gives_no_verdict(tmp_path):
+    rows = judged(tmp_path, seeds=1)
+    assert set(rows.verdict) == {"no verdict"}
+    assert rows.note[rows.n == 1000].str.contains("two or more seeds").all()
+
+
+def test_an_unsettled_claim_says_what_would_settle_it(tmp_path):
+    claim = "beats_basic_within_group:lab"
+    assert "needs more data" in judged(tmp_path, error=0.3).note[claim]
+    # The lead is 0.03. Pooled over 8 conditions, a seed's lead has a variance of 16/7 × 0.03².
+    by_hand = (1.96 + 0.84) ** 2 * 16 / 7
+    said = re.search(r"about (\d+) seeds", judged(tmp_path, spread=0.03).note[claim])
+    assert int(said[1]) == pytest.approx(by_hand, abs=1.5)
+
+
+@pytest.mark.parametrize("control", CONTROLS)
+def test_basic_structure_must_beat_every_control(tmp_path, control):
+    higher = [0.3, *(0.4 if name == control else 0.1 for name in CONTROLS)]
+    assert judged(tmp_path, separations=higher).verdict["basic_structure"] == "contradicted"
+    assert "basic_structure" not in judged(tmp_path, [*PRESETS.keys() - {control}]).index
+
+
+def test_no_verdicts_interval_leaves_its_range(tmp_path):
+    rows = judged(tmp_path, error=5)
+    of_accuracy = rows[rows.basis != "images"]
+    assert (of_accuracy.low.min(), of_accuracy.high.max()) == pytest.approx((-1, 1))
 
 
 def test_claims_whose_conditions_were_not_run_are_left_out(tmp_path):
     rows = judged(tmp_path, ["basic", "superordinate"])
     assert {claim.split(":")[0] for claim in rows.index} == {
         "beats_basic_within_group",
+        "beats_basic_things",
         "training_beats_test",
         "test_beats_exemplars",
     }

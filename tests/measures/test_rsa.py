@@ -70,7 +70,7 @@ def test_cka_equals_its_formula_and_ignores_rotation_scale_and_offset():
     x = rng.normal(size=(50, 6))
     y = np.tanh(x @ rng.normal(size=(6, 9)))
     turned = 7 * x @ np.linalg.qr(rng.normal(size=(6, 6)))[0] + 100
-    cka = rsa.mean_products(map(rsa.centred_kernel, (x, y, turned)), 3)
+    cka = rsa.mean_products([rsa.centred_kernel(one) for one in (x, y, turned)])
     x, y, norm = x - x.mean(axis=0), y - y.mean(axis=0), np.linalg.norm
     assert cka[0, 1] == pytest.approx(norm(x.T @ y) ** 2 / norm(x.T @ x) / norm(y.T @ y))
     assert cka[0, 2] == pytest.approx(1)
