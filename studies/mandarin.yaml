@@ -27,5 +27,7 @@ training:
 
 seeds: [0, 1, 2]
 references: [spose, word_vectors, vgg16_early]
+things_benchmark: {images: things_cc0}
 judgments: [simulated]
+readouts: [centred, learned]
 rsa: [images_92]

@@ -8,6 +8,7 @@ import h5py
 import numpy as np
 import pandas as pd
 
+from labels_matter.analysis.benchmark import PHOTOGRAPH_COLUMNS
 from labels_matter.data.selection import Selection
 from labels_matter.report import words
 from labels_matter.tables import write_table
@@ -15,7 +16,7 @@ from labels_matter.taxonomy import Taxonomy
 
 KEYS = [
     *("table", "model", "level", "judgments", "source", "representation", "split", "target"),
-    *("distortion", "strength", "metric"),
+    *("distortion", "strength", "metric", "readout"),
 ]
 HOSTILE = ("<script>alert(1)</script>", "$x_1$", "50% & more", "a|b", "=1+1", r"[\frac{*", "007")
 HALF_WIDTH = 0.02
@@ -38,8 +39,12 @@ class Study:
         self.random = np.random.default_rng(0)
         self.tables: dict[str, Path] = {}
         summary = pd.DataFrame(self._summary(), columns=[*KEYS, "seeds", "n", "estimate"])
-        self.write("summary", _with_intervals(summary))
-        self.write("contrasts", self._contrasts(summary))
+        self._write_summary(summary)
+        used = [
+            ("concept_prototypes", "all", 20, 50),
+            ("reference_images", "first by name", 20, 20),
+        ]
+        self.write("photographs", [("a box", *row, 0) for row in used], PHOTOGRAPH_COLUMNS)
         sizes = {"classes": len(taxonomy.basic), "outputs": 300, "n": 1500}
         self.write("classification", [{"model": model, **sizes} for model in self.conditions])
 
@@ -56,7 +61,20 @@ class Study:
         self.tables[name] = self.folder / f"{name}.csv"
         write_table(pd.DataFrame(rows, columns=columns), self.tables[name])
 
+    def _write_summary(self, summary):
+        self.summary = summary
+        self.write("summary", _with_intervals(summary))
+        self.write("contrasts", self._contrasts(summary))
+
+    def add_readout(self, name, scores):
+        """Give the conditions these scores on every set of judgments, under another readout."""
+        rows = self.summary.query("table == 'triplets' and model in @self.conditions")
+        estimate = rows.model.map(dict(zip(self.conditions, scores, strict=True)))
+        rows = rows.assign(table="readouts", readout=name, estimate=estimate)
+        self._write_summary(pd.concat([self.summary, rows], ignore_index=True))
+
     def _summary(self):
+        target = {"table": "rsa", "target": "behaviour_92", "source": "human", "metric": "spearman"}
         judged = {"table": "triplets", "judgments": "lab", "source": self.source}
         things = {"table": "triplets", "judgments": "things", "source": "human"}
         splits = {"1": 50, "2": 400, "3": 550, "macro_mean": 1000, "sample_mean": 1000}
@@ -70,8 +88,8 @@ class Study:
                     "n": splits[split],
                     "estimate": score - fall / 50,
                 }
-            for split in ("all", "unseen"):
-                keys = {**things, **run, "representation": words.BENCHMARK, "split": split}
+            for representation, split in product(words.OF_CONCEPTS, ("all", "unseen")):
+                keys = {**things, **run, "representation": representation, "split": split}
                 yield {**keys, "metric": "accuracy", "n": 91, "estimate": score - 0.1}
             if model == "spose":
                 continue
@@ -80,7 +98,7 @@ class Study:
                 yield {"table": "classification", **run, "metric": metric}
             for level, metric in product(self.taxonomy.levels, ("within", "ratio", "silhouette")):
                 yield {"table": "clustering", **run, "level": level, "metric": metric}
-            yield {"table": "rsa", **run, "target": "behaviour_92", "metric": "spearman", "n": 92}
+            yield {**target, **run, "n": 92}
             for distortion, strength, metric in product(
                 ("shift", "scale", "illumination", "noise", "blur"),
                 (0, 0.1, 0.3),
@@ -94,8 +112,7 @@ class Study:
             n = n if model == "null_bound" else n - 7
             yield {**keys, "metric": "accuracy", "seeds": 1, "n": n, "estimate": value}
         for model, value in {"ceiling_lower": 0.8, "ceiling_upper": 0.85}.items():
-            keys = {"table": "rsa", "model": model, "target": "behaviour_92", "metric": "spearman"}
-            yield {**keys, "seeds": 1, "n": 92, "estimate": value}
+            yield {**target, "model": model, "seeds": 1, "n": 92, "estimate": value}
 
     def _contrasts(self, summary):
         """Conditions differ clearly if they are more than 0.07 apart."""
@@ -103,7 +120,8 @@ class Study:
         pairs = own.merge(own, on=[key for key in KEYS if key != "model"], suffixes=("", "_other"))
         pairs = pairs[pairs.model < pairs.model_other]
         gap = pairs.estimate - pairs.estimate_other
-        pairs = pairs[KEYS].assign(other=pairs.model_other, estimate=gap)
+        pairs = pairs[[*KEYS, "seeds"]].assign(other=pairs.model_other, estimate=gap)
+        pairs = pairs.assign(family="conditions")
         return _with_intervals(pairs).assign(p_adjusted=np.where(gap.abs() > 0.07, 1e-9, 0.4))
 
     def add_figure_data(self):
@@ -200,8 +218,8 @@ class Study:
         self.write("exclusions", [{**judged, "reason": r, "n": n} for r, n in reasons.items()])
         self.write(
             "leakage",
-            [("test", "a/" + "long" * 30 + ".jpg", basic[0], "b/twin.jpg", basic[1], 2)],
-            ["set", "image", "basic", "duplicate_of", "duplicate_basic", "distance"],
+            [("test", "a/" + "long" * 30 + ".jpg", basic[0], "b/twin.jpg", basic[1], 2, "whole")],
+            ["set", "image", "basic", "duplicate_of", "duplicate_basic", "distance", "match"],
         )
 
     def test_images(self):

@@ -7,6 +7,7 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.text import Text
 
 from labels_matter.report import matrix_figures, model_figures, score_figures
+from labels_matter.report.answer_figure import answer
 from labels_matter.report.bridge_figure import bridge
 from labels_matter.report.figures import draw_figures
 from labels_matter.report.plates import read_plates
@@ -36,7 +37,7 @@ def labels(axis):
 
 def test_dots_and_intervals_lie_on_their_models_rows(study):
     study.write("summary", read_table(study.tables["summary"]).iloc[::-1])
-    _, figure = next(score_figures.triplets(results_of(study)))
+    figure = {p.name: f for p, f in score_figures.triplets(results_of(study))}["triplets_lab"]
     axes = figure.axes[0]
     assert labels(axes.yaxis) == ["First", "Second", "SPoSE (generator)"]
     training, test, _ = (line for line in axes.lines if line.get_linestyle() == "None")
@@ -114,11 +115,13 @@ def test_figures_of_many_categories_stay_legible(tmp_path, categories, groups, l
 def test_figures_of_four_categories_stay_legible_with_any_text(tmp_path):
     taxonomy = taxonomy_of(HOSTILE[2:6], HOSTILE[:2])
     study = Study(tmp_path, taxonomy, [r"$\nonsense$", "_leading underscore"])
+    study.add_readout("centred", [0.4, 0.6])
     data = study.add_figure_data()
     results, order = results_of(study), matrix_figures.taxonomy_order(taxonomy, "kind")
     figures = {
         plate.name: figure
         for plate, figure in (
+            *answer(results),
             *score_figures.triplets(results),
             *score_figures.rsa(results),
             *matrix_figures.similarity(results, order),
@@ -130,11 +133,35 @@ def test_figures_of_four_categories_stay_legible_with_any_text(tmp_path):
             *robustness(results),
         )
     }
-    assert len(figures) == 11
+    assert len(figures) == 14
     for figure in figures.values():
         assert_legible(figure)
     key = [text.get_text() for text in figures["robustness"].legends[0].get_texts()]
     assert key == [r"$\nonsense$", "_leading underscore"]
+
+
+def test_the_answer_of_eleven_conditions_is_legible_and_lettered(tmp_path):
+    study = Study(tmp_path, TAXONOMY, [f"Condition {n}" for n in range(11)], step=0.03)
+    [(_, figure)] = answer(results_of(study))
+    assert_legible(figure)
+    first = figure.axes[0]
+    assert "people" in first.get_title() and "simulated" in figure.axes[1].get_title()
+    assert labels(first.yaxis)[:2] == ["Condition 10", "Condition 9"]
+    assert [text.get_text() for text in first.texts][:4] == ["a", "ab", "abc", "bcd"]
+
+
+def test_a_panel_with_no_clear_pair_shares_one_letter_and_gives_every_n(tmp_path):
+    study = Study(tmp_path, TAXONOMY, ["First", "Second"], step=0.1)
+    pairs, rows = (read_table(study.tables[name]) for name in ("contrasts", "summary"))
+    pairs.loc[pairs.judgments == "lab", "p_adjusted"] = 0.5
+    rows.loc[(rows.model == "spose") & (rows.judgments == "things"), "n"] = 80
+    study.write("contrasts", pairs)
+    study.write("summary", rows)
+    [(_, figure)] = answer(results_of(study))
+    letters = [[text.get_text() for text in axes.texts] for axes in figure.axes]
+    assert letters == [["a", "b"], ["a", "a"]]
+    _, benchmark = next(score_figures.triplets(results_of(study)))
+    assert all(one.axes[0].get_title().endswith("n = 80 to 91") for one in (figure, benchmark))
 
 
 def test_only_figures_with_data_are_drawn(study):
@@ -150,8 +177,9 @@ def test_only_figures_with_data_are_drawn(study):
         **study.models,
         output=output,
     )
-    assert {path.name for path in output.iterdir()} == {"rsa.png", "rsa.pdf", "captions.json"}
-    assert [plate.name for plate in read_plates(output)] == ["rsa"]
+    assert {path.stem for path in output.iterdir()} == {"answer", "rsa", "captions"}
+    assert len(list(output.iterdir())) == 5
+    assert [plate.name for plate in read_plates(output)] == ["answer", "rsa"]
 
 
 @pytest.mark.skipif("Noto Sans CJK SC" not in get_font_names(), reason="needs a CJK font")

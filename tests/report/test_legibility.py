@@ -55,7 +55,7 @@ def test_no_figure_gives_two_things_one_label(tmp_path, monkeypatch):
     drawn = {}
     monkeypatch.setattr(figures, "save", lambda figure, stem: drawn.update({stem.name: figure}))
     draw(study, **study.add_figure_data())
-    assert len(drawn) == 12
+    assert len(drawn) == 13
     for name, figure in drawn.items():
         lists = [[axes.get_title() for axes in figure.axes]]
         groups = [legend.get_texts() for legend in figure.legends]
@@ -73,7 +73,7 @@ def test_the_page_says_where_a_font_is_missing(tmp_path, monkeypatch, title, mis
     study.write("summary", read_table(study.tables["summary"]).query("table == 'rsa'"))
     draw(study)
     plates = read_plates(tmp_path / "figures")
-    assert [plate.undrawn for plate in plates] == [missing]
+    assert [plate.undrawn for plate in plates] == [missing] * 2
     assert (f"shows boxes for {missing}" in check_report(report_of(study, plates))) == bool(missing)
 
 

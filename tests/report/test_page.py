@@ -3,14 +3,13 @@ import io
 import re
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from PIL import Image
 
-from labels_matter.report import answer
 from labels_matter.report.page import write_report
 from labels_matter.report.pictures import category_pictures
 from labels_matter.report.plates import Plate, write_plates
-from labels_matter.report.results import Results
 from labels_matter.report.simulation_figures import FIGURES
 from labels_matter.simulation.readings import compare_readings
 from labels_matter.simulation.replication import replicate
@@ -59,8 +58,11 @@ def test_a_full_report_stands_alone_and_keeps_any_text_as_text(tmp_path):
     study = Study(tmp_path, taxonomy, [*HOSTILE, "W" * 80], seeds=1)
     study.add_figure_data()
     study.add_page_data()
+    simulation = simulate(tmp_path)
+    verdicts = (study.tables["verdicts"], tmp_path / "simulation_verdicts.csv")
+    study.write("verdicts", pd.concat(map(read_table, verdicts)))
     plates = [Plate("one", wild, wild, wild)]
-    text = check_report(report_of(study, plates, simulate(tmp_path), study.test_images(), wild))
+    text = check_report(report_of(study, plates, simulation, study.test_images(), wild))
 
     for typed in (*HOSTILE, wild):
         assert typed in text
@@ -75,6 +77,8 @@ def test_a_full_report_stands_alone_and_keeps_any_text_as_text(tmp_path):
         "near-duplicates of training images: 1 test image",
     ):
         assert sentence in text
+    assert "in the simulation" not in text[: text.index("Each is also in")]
+    assert "The claims of Lupyan (2005), in the simulation" in text
     assert text.count("Said of all.") == 1 and "Said of 3." in text
     assert re.search(r"The paper\t0\.556", text)
     assert re.search(r"Labels, at high variability: t\(4\)\t22\.57", text)
@@ -93,33 +97,6 @@ def test_a_study_without_claims_or_images_answers_with_its_contrasts(tmp_path):
     assert "Odd to 80% of 5 people" in page
     for absent in ("<img", "simulated observers", "duplicate", "Lupyan (2005)"):
         assert absent not in page
-
-
-@pytest.mark.parametrize(
-    ("step", "sentence"),
-    [
-        (0.1, "C is highest, at 0.700 [0.680, 0.720], and clearly ahead of every other condition."),
-        (0.05, "C is highest, at 0.600 [0.580, 0.620], but cannot be told apart from B."),
-        (-0.05, "A is highest, at 0.500 [0.480, 0.520], but cannot be told apart from B."),
-        (0.01, "No condition is clearly ahead. They run from 0.500 to 0.520."),
-    ],
-)
-def test_a_lead_is_claimed_only_as_far_as_the_contrasts_bear_it_out(tmp_path, step, sentence):
-    study = Study(tmp_path, TAXONOMY, ["A", "B", "C"], step=step)
-    findings = answer.findings(Results(study.tables, **study.models))
-    heading = "Odd one out, simulated observers (lab)"
-    assert findings[0] == (heading, f"{sentence} Chance is 1/3, and n = 1,000.")
-    assert not any("own labels" in heading for heading, _ in findings)
-
-
-def test_a_contrast_that_could_not_be_tested_is_no_lead(tmp_path):
-    study = Study(tmp_path, TAXONOMY, ["A", "B", "C"], step=0.1)
-    contrasts = read_table(study.tables["contrasts"])
-    study.write(
-        "contrasts", contrasts.assign(p_adjusted=contrasts.p_adjusted.mask(contrasts.model == "c1"))
-    )
-    _, sentence = answer.findings(Results(study.tables, **study.models))[0]
-    assert "cannot be told apart from B." in sentence
 
 
 def test_a_category_is_pictured_by_its_exemplar_or_else_its_first_test_image(tmp_path):

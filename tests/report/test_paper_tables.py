@@ -138,8 +138,17 @@ def test_titles_are_escaped_in_latex(hostile):
 
 def test_a_ceiling_from_a_handful_of_repeats_is_not_shown(tmp_path):
     study = Study(tmp_path, TAXONOMY, ["First"])
-    assert "Noise ceiling" in (written(study) / "headline.txt").read_text()
-    summary = read_table(study.tables["summary"])
-    summary.loc[summary.model.isin(["noise_ceiling", "bayes_bound"]), "n"] = 3
+    summary = read_table(study.tables["summary"]).query("model != 'noise_ceiling'")
     study.write("summary", summary)
-    assert "Noise ceiling" not in (written(study) / "headline.txt").read_text()
+    assert "Bayes bound" in (written(study) / "headline.txt").read_text()
+    study.write("summary", summary.assign(n=summary.n.mask(summary.model == "bayes_bound", 3)))
+    assert "Bayes bound" not in (written(study) / "headline.txt").read_text()
+
+
+def test_a_reference_that_is_scored_on_fewer_judgments_is_named(tmp_path):
+    study = Study(tmp_path, TAXONOMY, ["First"])
+    summary = read_table(study.tables["summary"])
+    summary.loc[(summary.model == "spose") & (summary.judgments == "things"), "n"] = 80
+    study.write("summary", summary)
+    for name in ("headline.md", "benchmark_things.md"):
+        assert "Only 80 judgments are scored for SPoSE" in (written(study) / name).read_text()

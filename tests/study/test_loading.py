@@ -42,6 +42,18 @@ MISTAKES = [
     ("judgments: [{file: a.csv, unit: s}]", "judgments.0.unit", "time_unit"),
     ("judgments: [a/x.csv, b/x.csv]", "judgments", "'x' is taken"),
     ("rsa: [images_92, images_92]", "rsa", "'images_92' is taken"),
+    ("readouts: centered", "readouts.0", "'centred' or 'learned'"),
+    ("readouts: [centred, centred]", "readouts", "'centred' is taken"),
+    ("contrasts: [[basic, basik]]", "contrasts", "Did you mean 'basic'?"),
+    ("contrasts: [[basic, basic]]", "contrasts", "with itself"),
+    ("references: spose\ncontrasts: [[basic, spose], [spose, basic]]", "contrasts", "pair once"),
+    ("contrasts: [basic, spose]", "contrasts", "[[basic, superordinate]]"),
+    ("contrasts: [[basic]]", "contrasts", "[[basic, superordinate]]"),
+    (
+        "rsa: [{name: images_92, targets: [{name: it_92, source: ape}]}]",
+        "rsa.0.targets.0.source",
+        "'animal'",
+    ),
     ("data_dir: ~nobody-at-all/data", "data_dir", "home directory"),
 ]
 
@@ -54,6 +66,14 @@ def test_a_mistake_is_told_once_with_its_key(study, text, key, offered):
     assert line.startswith(f"{key}: ") and offered in line
     rest, mistakes, _ = salvage(read_settings([study(text)]))
     assert mistakes == [line] and rest.taxonomy.endswith("taxonomy.csv")
+
+
+def test_the_simulation_and_the_readouts_can_be_turned_off(study):
+    usual = load_study([study()])
+    assert usual.readouts == ("centred",) and usual.simulation
+    assert load_study([study("simulation: true")]).simulation == usual.simulation
+    off = load_study([study("simulation: false\nreadouts: []")])
+    assert (off.simulation, off.readouts) == (None, ())
 
 
 def test_mistakes_do_not_hide_each_other(study):

@@ -35,12 +35,8 @@ custom_conditions:
 encoder: {{widths: [4, 4, 4, 4, 32]}}
 training: {{max_epochs: 2}}
 judgments: [réponses 2024.csv]
-simulation:
-  networks: 2
-  epochs: 2
-  readings: {{}}
-  repeats: {{corpora: 2, networks: 1}}
-  sweep: {{flips: [3, 5], prototype_distances: [4, 6], corpora: 2}}
+readouts: []
+contrasts: [[coarse_to_fine, rival]]
 """
 
 
@@ -98,4 +94,9 @@ def test_a_folder_of_pictures_runs_to_the_report(tmp_path):
     assert set(confusion.true[confusion.model == "rival"]) == {"NA", "007", "50% & more"}
     assert set(triplets.n[triplets.split == "sample_mean"]) == {len(responses)}
     text = check_report(results / "report.html")
-    assert TITLE in text and "By colour" in text
+    assert TITLE in text and f"Planned contrast, {TITLE} − By colour" in text
+    # The draft turns the simulation off.
+    assert "simulation of Lupyan" not in text and not list(results.rglob("simulation*"))
+    assert "readout" not in text.partition("Provenance\n")[0] and not list(
+        results.rglob("readouts*")
+    )

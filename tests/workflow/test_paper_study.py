@@ -96,6 +96,8 @@ def test_the_benchmark_equals_a_loop_over_the_feature_file(run):
     alike = units @ units.T
     table = read_table(results / "tables/triplets.csv").query("judgments == 'things'")
     assert set(table.source) == {"human"}
+    assert {"spose", "word_vectors", "vgg16_early"} < set(table.model)
+    table = table.query("representation == 'concept_prototypes'")
     for split, first in {"all": 0, "unseen": 30}.items():
         kept = [t for t in triplets if first <= min(t) and max(t) < len(alike)]
         right = [alike[a, b] > max(alike[a, c], alike[b, c]) for a, b, c in kept]

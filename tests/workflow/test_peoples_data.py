@@ -7,6 +7,7 @@ from scipy.io import loadmat
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
+from labels_matter.cli import main
 from labels_matter.data.features import read_features
 from labels_matter.tables import read_table
 from tests.archives import pictures, write_files, write_folder
@@ -96,7 +97,7 @@ def test_any_picture_can_be_shown_and_an_export_spares_peoples_files(new_checkou
     assert {name: (site / name).read_bytes() for name in theirs} == theirs
 
 
-def test_public_data_on_the_tiny_study(new_checkout, shared_data):
+def test_public_data_on_the_tiny_study(new_checkout, shared_data, capsys, monkeypatch):
     project = new_checkout()
     things = {
         "images": {"kind": "things", "location": "open-things"},
@@ -122,7 +123,10 @@ def test_public_data_on_the_tiny_study(new_checkout, shared_data):
     row = rsa.query("model == 'untrained' and target == 'behaviour_92'")
     assert row.value.item() == pytest.approx(by_hand, abs=1e-4)
     benchmark = triplets.query("judgments == 'things' and split == 'all' and model == 'untrained'")
-    assert benchmark[["metric", "n"]].to_numpy().tolist() == [["accuracy", 91]]
+    assert benchmark.query("representation == 'concept_prototypes'").n.unique().tolist() == [91]
+    monkeypatch.chdir(project.root)
+    assert main(["check", "studies/tiny.yaml", "--", "--configfile", "more.yaml"]) == 0
+    assert "Judgments things: 91 human will be scored" in capsys.readouterr().out
     stability = robustness.query("metric == 'stability'").value.tolist()
     assert stability[0] == pytest.approx(1, abs=1e-5)
     assert stability[1] < 0.99

@@ -61,10 +61,11 @@ def _lead(results: Results, ranking: Ranking) -> str:
         return f"{lead}. One seed cannot show whether that would hold in another training."
     behind = ranking.behind(leader)
     level = [model for model in others if model not in behind]
+    measured = " that could be measured" * (len(ranking.models) < len(results.conditions))
     if not level:
-        return f"{lead}, and clearly ahead of every other condition."
+        return f"{lead}, and clearly ahead of every other condition{measured}."
     if not behind:
-        return f"{lead}, but cannot be told apart from any other condition."
+        return f"{lead}, but cannot be told apart from any other condition{measured}."
     return (
         f"{lead}. It is clearly ahead of {_named(results, behind)}, but cannot be told apart from "
         f"{_named(results, level)}."
@@ -84,6 +85,8 @@ def _groups(results: Results, ranking: Ranking) -> str:
 def _planned(results: Results, ranking: Ranking) -> Iterator[str]:
     for pair in ranking.family("planned").itertuples():
         outcome = "a clear difference" if pair.p_adjusted < ALPHA else "not settled"
+        if pd.isna(pair.p_adjusted):
+            outcome = "no verdict"
         yield f"Planned contrast, {_pair(results, pair)}: {shown(_cell(pair))}, {outcome}."
 
 

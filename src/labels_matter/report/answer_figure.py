@@ -45,10 +45,12 @@ def answer(results: Results) -> Iterator[tuple[Plate, Figure]]:
     scores = [_scores(results, measure) for measure in measures]
     present = results.models(model for rows in scores for model in rows.model)
     models = list(dict.fromkeys([*rankings[0].models, *present]))
+    # Beside a lettered panel, one without letters would read as if all its conditions differed.
+    lettered = any(ranking.clear for ranking in rankings)
     bounds = [measure.bounds(results) for measure in measures]
     drawn = {model for rows in bounds for model in rows.model}
     titles = [
-        f"{m.heading}\nn = {rows.n.max():,.0f}" for m, rows in zip(measures, scores, strict=True)
+        f"{m.heading}\n{words.sizes(rows.n)}" for m, rows in zip(measures, scores, strict=True)
     ]
     grid = dot_grid(results, model_labels(results, models), titles, 1.6, bound_keys(drawn), "")
     for axes, measure, ranking, rows, lines in zip(
@@ -60,7 +62,7 @@ def answer(results: Results) -> Iterator[tuple[Plate, Figure]]:
         dots(axes, rows[~trained], models, color=GREY, marker="s")
         axes.set_xlabel(words.AXES[measure.keys["table"]], labelpad=2)
         axes.margins(x=0.08)
-        for row in ranking.rows.itertuples() if ranking.clear else ():
+        for row in ranking.rows.itertuples() if lettered else ():
             place = (max(row.estimate, row.high), models.index(row.model))
             letters = ranking.letters(row.model)
             axes.annotate(
@@ -69,7 +71,7 @@ def answer(results: Results) -> Iterator[tuple[Plate, Figure]]:
     pairs = zip(grid.axes, measures, strict=True)
     share_range([axes for axes, measure in pairs if measure.keys["table"] == "triplets"])
     caption = words.intervals(results.seeds)
-    if any(ranking.clear for ranking in rankings):
+    if lettered:
         caption += (
             " Conditions that share no letter differ clearly. That test is paired, so it can part "
             "conditions whose intervals overlap."

@@ -119,6 +119,9 @@ def headline_table(results: Results) -> Table:
             "For new concepts it is that of THINGS' triplets with no trained category, from each "
             "concept's mean photograph."
         )
+        for measure in measures:
+            if measure.keys.get("representation") == CONCEPT_PROTOTYPES:
+                notes += results.partly_scored(results.summary(**measure.keys))
         notes += [words.SPOSE_WAS_FITTED] * ("spose" in results.references)
     if len(results.summary("clustering")):
         notes.append("The clustering ratio is of distance between categories to that within them.")

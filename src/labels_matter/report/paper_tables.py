@@ -166,11 +166,7 @@ def _triplet_table(
     notes = [note, *(text for b, text in words.BOUND_NOTES.items() if b in set(rows.model))]
     if len(shares):
         notes.append("The last column is the share of the way from chance to the noise ceiling.")
-    sizes = where(accuracy, representation=representation).groupby("model").n.max()
-    notes += [
-        f"{results.title(model)} lack some concepts, and are scored on {n:,.0f} judgments."
-        for model, n in sizes[sizes < sizes.max()].items()
-    ]
+    notes += results.partly_scored(where(accuracy, representation=representation))
     keys = {
         "judgments": judgments.name,
         "source": judgments.source,

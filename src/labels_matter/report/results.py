@@ -73,6 +73,15 @@ class Results:
             for model in self.models(seeds.index)
         )
 
+    def partly_scored(self, rows: pd.DataFrame) -> list[str]:
+        """A sentence for each model of `rows` that is scored on fewer judgments than the rest."""
+        sizes = rows.groupby("model").n.max()
+        return [
+            f"Only {n:,.0f} judgments are scored for {self.title(model)}, as some concepts have "
+            "no vector."
+            for model, n in sizes[sizes < sizes.max()].items()
+        ]
+
     def models(self, present: Iterable[str]) -> list[str]:
         """Those of the conditions, and then of the references, that are `present`."""
         present = set(present)
@@ -92,8 +101,6 @@ class Results:
 
     @property
     def seeds(self) -> int:
-        """The fewest seeds that a condition has."""
+        """The study's number of seeds. A condition that is undefined for some has fewer."""
         summary = self["summary"]
-        # A measure that is undefined for one seed has fewer, and must not speak for the rest.
-        seeds = summary[summary.model.isin(self.conditions)].groupby("model").seeds.max()
-        return int(min(seeds, default=1))
+        return int(max(summary.seeds[summary.model.isin(self.conditions)], default=1))

@@ -73,9 +73,9 @@ def _triplet_figure(
         labels[judgments.generator] += " (generator)"
     handles = [Line2D([], [], label=label, **_LOOKS[name]) for name, label in series.items()]
     handles += bound_keys(set(rows.model))
-    counts = scores.groupby("split").n.max()
+    counts = scores.groupby("split").n.agg(words.sizes)
     splits = [split for split in splits if split in counts]
-    titles = [f"{words.SPLITS[split]}\nn = {counts[split]:,.0f}" for split in splits]
+    titles = [f"{words.SPLITS[split]}\n{counts[split]}" for split in splits]
     measure = f"{words.AXES['triplets']}, {judgments}"
     grid = dot_grid(results, labels, titles, len(series), handles, measure)
     offsets = (np.arange(len(series)) - (len(series) - 1) / 2) * 0.78 / len(series)

@@ -40,10 +40,12 @@ def _undefined(results: Results) -> Iterator[str]:
     if rows.empty:
         return
     for model, own in rows.groupby("model", sort=False):
-        tables = words.listed(dict.fromkeys(words.MEASURES.get(t, t) for t in own.table))
         seeds = own.drop_duplicates("seed")
         named = results.named_runs(seeds) if model in results.conditions else results.title(model)
-        yield f"{named} is undefined in all or part of {tables}. {own.reason.iloc[0]}"
+        firsts = own.assign(table=own.table.replace(words.MEASURES)).drop_duplicates("table")
+        by_reason = firsts.groupby("reason", sort=False).table.agg(words.listed)
+        reasons = (f"In {tables}: {reason}" for reason, tables in by_reason.items())
+        yield f"{named} is undefined in whole or in part. {' '.join(reasons)}"
 
 
 def _ceilings(results: Results) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """What the tables' codes are called where people read them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from labels_matter.analysis.representations import (
@@ -57,8 +57,8 @@ BOUNDS = {
     NULL_BOUND: "Null bound",
 }
 BOUND_NOTES = {
-    NOISE_CEILING: "The noise ceiling is what the best predictions could score: exact for the "
-    "study's simulated observers, and otherwise the Bayes bound, where the lower one is near it.",
+    NOISE_CEILING: "The noise ceiling is what the best predictions could score: exact where the "
+    "study drew the choices itself, and otherwise the Bayes bound, if the lower one is near it.",
     BAYES_BOUND: "The Bayes bound picks each repeated triplet's most frequent answer. It is fitted "
     "to the answers that it scores, so it lies above the true ceiling.",
     CEILING_LOWER: "The lower ceiling predicts each answer from the others to its triplet.",
@@ -105,7 +105,8 @@ class JudgmentSet(NamedTuple):
         return "simulated observers" if self.simulated else "people"
 
     def __str__(self) -> str:
-        return self.judges if self.name == self.source else f"{self.judges} ({self.name})"
+        name = "THINGS" if self.name == "things" else self.name
+        return self.judges if name == self.source else f"{self.judges} ({name})"
 
 
 def target(name: str, source: str) -> str:
@@ -120,6 +121,11 @@ def listed(items: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def sizes(counts: Collection[float]) -> str:
+    """`n = 91`, or the range where some scores rest on fewer judgments than others."""
+    return "n = " + " to ".join(f"{n:,.0f}" for n in sorted({min(counts), max(counts)}))
 
 
 def intervals(seeds: int) -> str:

@@ -32,7 +32,8 @@ class ThingsBenchmark(Settings):
     @classmethod
     def _validation_triplets(cls, value: Any) -> Any:
         images = value.get("images") if isinstance(value, dict) else None
-        if (images.get("kind") if isinstance(images, dict) else images) == "things_cc0":
+        kind = images.get("kind") if isinstance(images, dict) else getattr(images, "kind", images)
+        if kind == "things_cc0":
             return {"judgments": {"name": "things", "file": addresses.THINGS_VALIDATION}, **value}
         return value
 

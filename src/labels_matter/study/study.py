@@ -234,6 +234,16 @@ class Study(Settings):
         _refuse_repeats(target.name for one in sets for target in one.targets)
         return sets
 
+    @field_validator("contrasts", mode="before")
+    @classmethod
+    def _in_pairs(cls, pairs: Any) -> Any:
+        lists = list | tuple
+        if not (
+            isinstance(pairs, lists) and all(isinstance(p, lists) and len(p) == 2 for p in pairs)
+        ):
+            raise ValueError("give a list of pairs, such as [[basic, superordinate]]")
+        return pairs
+
     @field_validator("contrasts")
     @classmethod
     def _between_models(cls, pairs: Any, info: ValidationInfo) -> Any:

@@ -38,7 +38,7 @@ def _entries(source: Source) -> list[Entry]:
         case "tiny_imagenet":
             return tiny_entries(path, wanted, source.part)
         case "things" | "things_cc0":
-            return things_entries(path, wanted)
+            return things_entries(source.kind, path, wanted)
         case _:
             return entries_92(path)
 

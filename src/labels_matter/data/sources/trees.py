@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from labels_matter.data.sources.folders import Listing, list_folder, pictures_in, walk
 from labels_matter.data.sources.source import image_id, is_hidden, is_picture
-from labels_matter.data.sources.things import concepts_by_name, is_flat
+from labels_matter.data.sources.things import concepts_by_name, is_flat, only_wanted
 from labels_matter.errors import InputError
 
 TINY_ANNOTATIONS = "val/val_annotations.txt"
@@ -18,7 +18,7 @@ def list_tree(kind: str, root: Path, categories: Sequence[str] | None, part: str
     if kind in ("ilsvrc2012", "imagenet_classes"):
         return _imagenet(_inside(root, "train"), categories)
     if kind in ("things", "things_cc0"):
-        return _things(_inside(root, "object_images"), categories)
+        return _things(kind, _inside(root, "object_images"), categories)
     return list_folder(root, categories)
 
 
@@ -32,12 +32,12 @@ def _inside(root: Path, name: str) -> Path:
     return root / name if (root / name).is_dir() else root
 
 
-def _things(root: Path, categories: Sequence[str] | None) -> Listing:
+def _things(kind: str, root: Path, categories: Sequence[str] | None) -> Listing:
     names = [PurePosixPath(name) for name in walk(root)]
-    if not is_flat(names):
+    if not is_flat(kind, names):
         return list_folder(root, categories)
     listing: Listing = {}
-    for name, concept in concepts_by_name(names, categories).items():
+    for name, concept in only_wanted(concepts_by_name(names), categories).items():
         pictures, image = listing.setdefault(concept, {}), image_id(concept, name.name)
         if pictures.setdefault(image, root / name) != root / name:
             raise InputError(f"{root} has two pictures called {name.name!r}.")

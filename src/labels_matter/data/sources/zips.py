@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from stream_unzip import IncorrectPasswordError, UnzipError, stream_unzip
 
 from labels_matter.data.sources.source import Entry, check_size, image_id, is_picture
-from labels_matter.data.sources.things import concepts_by_name, is_flat
+from labels_matter.data.sources.things import concepts_by_name, is_flat, only_wanted
 from labels_matter.data.sources.trees import TINY_ANNOTATIONS, tiny_validation_classes
 from labels_matter.errors import InputError
 from labels_matter.study.addresses import THINGS_PASSWORD_VARIABLE, THINGS_TERMS
@@ -38,14 +38,14 @@ def tiny_entries(path: Path, wnids: Collection[str] | None, part: str) -> list[E
     return _entries(path, members, classes, wnids)
 
 
-def things_entries(path: Path, concepts: Collection[str] | None) -> list[Entry]:
+def things_entries(kind: str, path: Path, concepts: Collection[str] | None) -> list[Entry]:
     members = _members(path)
     names = [name for name in members if is_picture(str(name))]
-    if is_flat(names):
-        classes = concepts_by_name(names, concepts)
+    if is_flat(kind, names):
+        classes = concepts_by_name(names)
     else:
         classes = {name: name.parent.name for name in names if name.parent.name}
-    entries = _entries(path, members, classes, concepts)
+    entries = _entries(path, members, only_wanted(classes, concepts), None)
     locked = [member for member in members.values() if member.flag_bits & _ENCRYPTED]
     if locked and not os.environ.get(THINGS_PASSWORD_VARIABLE):
         raise InputError(f"{path} needs a password. {_PASSWORD_HELP}")
