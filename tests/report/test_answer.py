@@ -101,8 +101,8 @@ def plan_contrast(study, model, other):
 @pytest.mark.parametrize(
     ("other", "said"),
     [
-        ("c1", "A − B: -0.050 [-0.070, -0.030], not settled."),
-        ("c2", "A − C: -0.100 [-0.120, -0.080], a clear difference."),
+        ("c1", "A − B: −0.050 [−0.070, −0.030], not settled."),
+        ("c2", "A − C: −0.100 [−0.120, −0.080], a clear difference."),
     ],
 )
 def test_a_planned_contrast_is_answered_in_its_own_direction(tmp_path, other, said):

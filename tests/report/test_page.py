@@ -99,6 +99,19 @@ def test_a_study_without_claims_or_images_answers_with_its_contrasts(tmp_path):
         assert absent not in page
 
 
+def test_imagenets_photographs_are_counted_apart_from_copies(tmp_path):
+    study = Study(tmp_path, TAXONOMY, ["A"])
+    study.add_page_data()
+    copy = read_table(study.tables["leakage"])
+    study.write("leakage_things", pd.concat([copy, *[copy.assign(match="name")] * 2]))
+    study.write("photographs", read_table(study.tables["photographs"]).assign(left_out=3))
+    page = report_of(study).read_text(encoding="utf-8")
+    assert "training images: 1 benchmark photograph." in page
+    assert page.count("taken from ImageNet") == page.count("ImageNet: 2 benchmark photographs") == 1
+    assert "50 photographs of 20 concepts, from a box. Another 3 are left out" in page
+    assert "SPoSE was fitted to THINGS" in page and "first by file name" in page
+
+
 def test_a_category_is_pictured_by_its_exemplar_or_else_its_first_test_image(tmp_path):
     images = Study(tmp_path, TAXONOMY, ["A"]).test_images()
     pets = replace(images, basic_of={"ant": "bug", "bee": "bug", "cat": "pet", "dog": "pet"})

@@ -18,6 +18,7 @@ def test_the_cc0_photographs_are_downloaded_and_scored(new_checkout, tmp_path, c
     project, rng = new_checkout(), np.random.default_rng(0)
     made = pictures(CONCEPTS[:-1], 1)
     files = {f"object_images_CC0/{concept}.jpg": made[concept][0] for concept in made}
+    files["object_images_CC0/fig_02n.jpg"] = pictures(["fig"], 1, seed=1)["fig"][0]
     archive = write_zip(tmp_path / "images_THINGSplus-CC0.zip", files | {"LICENSE.txt": b""})
     np.savetxt(tmp_path / "validationset.txt", list(combinations(range(7, -1, -1), 3)), "%d")
     words = ("cup", "ant", "bee", "yak", "bat", "elk")
@@ -30,6 +31,7 @@ def test_the_cc0_photographs_are_downloaded_and_scored(new_checkout, tmp_path, c
         judgments = {"name": "things", "file": f"{server.url}/validationset.txt"}
         study = {"name": "s", "taxonomy": "t.csv", "conditions": ["untrained"], "seeds": [0]}
         study |= {"images": {"size": 28, "train": {"kind": "toy", "per_class": 12}}}
+        study["images"]["from_imagenet"] = True
         study |= {"things_benchmark": {"images": images, "judgments": judgments}}
         study |= {"things_concepts": "ids.txt", "word_vectors": "w.vec", "simulation": False}
         study |= {"references": ["word_vectors"]}
@@ -47,6 +49,7 @@ def test_the_cc0_photographs_are_downloaded_and_scored(new_checkout, tmp_path, c
         **{("untrained", "all"): 35, ("untrained", "unseen"): 4},
         **{("word_vectors", "all"): 20, ("word_vectors", "unseen"): 1},
     }
+    assert set(read_table(project.root / "results/s/tables/photographs.csv").left_out) == {"1"}
     monkeypatch.chdir(project.root)
     assert main(["check", "study.yaml"]) == 0
     assert "Judgments things: 35 human will be scored" in capsys.readouterr().out

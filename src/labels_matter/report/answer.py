@@ -52,11 +52,15 @@ def _cell(row: Any) -> Cell:
     return Cell(row.estimate, row.low, row.high)
 
 
+def _said(row: Any) -> str:
+    return str(shown(_cell(row))).replace("-", "−")
+
+
 def _lead(results: Results, ranking: Ranking) -> str:
     (leader, *others), first = ranking.models, ranking.rows.iloc[0]
     if not others:
-        return f"{results.title(leader)} scores {shown(_cell(first))}."
-    lead = f"{results.title(leader)} is highest, at {shown(_cell(first))}"
+        return f"{results.title(leader)} scores {_said(first)}."
+    lead = f"{results.title(leader)} is highest, at {_said(first)}"
     if first.seeds < 2:
         return f"{lead}. One seed cannot show whether that would hold in another training."
     behind = ranking.behind(leader)
@@ -87,7 +91,7 @@ def _planned(results: Results, ranking: Ranking) -> Iterator[str]:
         outcome = "a clear difference" if pair.p_adjusted < ALPHA else "not settled"
         if pd.isna(pair.p_adjusted):
             outcome = "no verdict"
-        yield f"Planned contrast, {_pair(results, pair)}: {shown(_cell(pair))}, {outcome}."
+        yield f"Planned contrast, {_pair(results, pair)}: {_said(pair)}, {outcome}."
 
 
 def _pair(results: Results, pair: Any) -> str:

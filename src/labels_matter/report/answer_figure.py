@@ -1,6 +1,7 @@
 """The figure that the page opens with."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -22,6 +23,12 @@ from labels_matter.report.style import BLUE, GREY, ORANGE
 
 NAME = "answer"
 _MOST_PANELS = 3
+_LETTERS: dict[str, Any] = {
+    "textcoords": "offset points",
+    "va": "center",
+    "fontsize": 6.5,
+    "bbox": {"color": "white", "pad": 0.3, "linewidth": 0},
+}
 
 
 def _scores(results: Results, measure: Measure) -> pd.DataFrame:
@@ -64,10 +71,7 @@ def answer(results: Results) -> Iterator[tuple[Plate, Figure]]:
         axes.margins(x=0.08)
         for row in ranking.rows.itertuples() if lettered else ():
             place = (max(row.estimate, row.high), models.index(row.model))
-            letters = ranking.letters(row.model)
-            axes.annotate(
-                letters, place, (3, 0), textcoords="offset points", va="center", fontsize=6.5
-            )
+            axes.annotate(ranking.letters(row.model), place, (3, 0), **_LETTERS)
     pairs = zip(grid.axes, measures, strict=True)
     share_range([axes for axes, measure in pairs if measure.keys["table"] == "triplets"])
     caption = words.intervals(results.seeds)

@@ -27,7 +27,7 @@ _BOUND_LINES: dict[str, dict[str, Any]] = {
     ODD_GROUP: {"color": GREY, "linestyle": "-."},
     CEILING_LOWER: {"color": GREY, "linestyle": "--"},
     NOISE_CEILING: {"color": INK, "linestyle": "-"},
-    BAYES_BOUND: {"color": INK, "linestyle": "--"},
+    BAYES_BOUND: {"color": INK, "linestyle": (0, (9, 3))},
     CEILING_UPPER: {"color": INK, "linestyle": "-."},
 }
 
