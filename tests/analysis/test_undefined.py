@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
+from labels_matter.analysis.blocks import read_undefined
+from labels_matter.analysis.classification import tabulate_classification
 from labels_matter.analysis.clustering import measure_clustering
 from labels_matter.analysis.clustering_table import tabulate_clustering
 from labels_matter.analysis.model_similarity import tabulate_model_similarity
@@ -14,6 +16,7 @@ from labels_matter.analysis.prototypes import make_prototypes
 from labels_matter.analysis.rsa import tabulate_rsa
 from labels_matter.analysis.similarity import tabulate_similarity
 from labels_matter.data.dissimilarities import Dissimilarities, save_dissimilarities
+from labels_matter.data.features import write_features
 from labels_matter.report.tsne import map_features
 from labels_matter.runs import Run
 from labels_matter.tables import read_table
@@ -130,3 +133,13 @@ def test_the_similarity_tables_and_maps_go_on_past_a_degenerate_run(tmp_path, fa
         assert_same_for_the_others(found, expected)
     map_features(features=files[Run("broken", 0)], output=path)
     assert np.isfinite(read_table(path)[["x", "y"]]).all(axis=None)
+
+
+def test_class_scores_that_never_vary_are_no_accuracy(tmp_path):
+    labels = {"truth": np.eye(8, dtype=bool)[[*range(8)] * 4], "classes": np.array(NAMES)}
+    block = {"features": np.ones((32, 2)), "scores": np.tile(np.arange(8.0), (32, 1))}
+    write_features(tmp_path / "test.h5", [block], list(map(str, range(32))), BASIC, {}, labels)
+    outputs = [tmp_path / name for name in ("table", "sampling", "confusion")]
+    tabulate_classification({Run("broken", 0): tmp_path / "test.h5"}, *outputs)
+    assert read_table(tmp_path / "table").empty
+    assert read_undefined(tmp_path / "sampling")[0][:2] == ["broken", 0]

@@ -142,3 +142,11 @@ def test_unknown_or_single_participants_leave_a_t_test_over_triplets(person):
     _, covariances, df = clustered_means(values.reshape(-1, 1), rows, rows // 4, person)
     assert covariances[0].item() == pytest.approx(stats.sem(values.mean(axis=1)) ** 2)
     assert df == pytest.approx(9)
+
+
+def test_seeds_that_agree_by_chance_do_not_hide_the_items_noise():
+    right = np.array(
+        [np.random.default_rng(seed).permutation(800) < 350 + seed for seed in range(3)]
+    )
+    estimate = over_seeds(right.mean(axis=1), mean_covariance(right), 799)
+    assert estimate.error == pytest.approx(stats.sem(right.mean(axis=0)), rel=0.1)

@@ -14,6 +14,7 @@ from labels_matter.data.features import Features, read_features
 from labels_matter.errors import InputError
 from labels_matter.measures import classification
 from labels_matter.measures.uncertainty import mean_covariance
+from labels_matter.measures.vectors import check_varied
 from labels_matter.runs import Run
 from labels_matter.tables import write_table
 
@@ -69,4 +70,5 @@ def _predictions(file: Features, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
     classification.check_predictions(scores, truth, file.image)
     if not rows.size:
         raise InputError("Every test image is a near-duplicate of a training image.")
+    check_varied(scores[rows])
     return scores[rows], truth[rows], classes.tolist()

@@ -105,7 +105,8 @@ def over_seeds(
     # Seeds also differ because each errs on other items. That noise is in both their spread and
     # the sampling variance, and must count once.
     noise = max(float(covariance.trace()) / seeds - sampling, 0) / (seeds - 1)
-    variance = between / seeds + max(sampling - noise, 0)
+    # Unpooled, a few seeds can lie close by chance, but they cannot truly vary less than that.
+    variance = max(between / seeds, 0 if pooled else noise) + max(sampling - noise, 0)
     if variance <= 1e-12 * sampling:  # the seeds tie by chance, which shows nothing
         return Estimate(mean, math.sqrt(sampling), df, seeds)
     return Estimate(mean, math.sqrt(variance), df, seeds, between / seeds / variance, seed_df)
