@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labels_matter.study.digests import digest
 from labels_matter.common.errors import InputError
 from labels_matter.images.exemplars import find_exemplars
 from labels_matter.io import spreadsheets
 from labels_matter.io.spreadsheets import parse_numbers, read_rows
 from labels_matter.io.taxonomy_table import read_taxonomy
+from labels_matter.study.digests import digest
 from labels_matter.study.taxonomy import Taxonomy
 from tests.archives import write_zip
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from labels_matter.study.digests import digest
 from labels_matter.common.errors import InputError, suggestion
 from labels_matter.io.fingerprints import fingerprint_files
 from labels_matter.study.addresses import published
 from labels_matter.study.base import Location
+from labels_matter.study.digests import digest
 
 
 @dataclass(frozen=True)

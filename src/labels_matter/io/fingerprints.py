@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from labels_matter.study.digests import digest
 from labels_matter.common.errors import InputError
 from labels_matter.io.files import write_text
+from labels_matter.study.digests import digest
 
 MEMO_FROM_BYTES = 16 << 20
 SAMPLED_FROM_BYTES = 2 << 30

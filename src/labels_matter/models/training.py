@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 
-from labels_matter.study.digests import digest
 from labels_matter.common.runs import Run
 from labels_matter.common.version import FIRST_RELEASE
 from labels_matter.images.selection import ImageSet, Selection
@@ -22,6 +21,7 @@ from labels_matter.models.network import Blueprint, Network, load_network, save_
 from labels_matter.models.randomness import generator
 from labels_matter.models.targets import describe_head
 from labels_matter.study.conditions import Target
+from labels_matter.study.digests import digest
 from labels_matter.study.network import EncoderSettings, Training
 from labels_matter.study.taxonomy import Taxonomy
 

@@ -52,19 +52,24 @@ def _cell(row: Any) -> Cell:
     return Cell(row.estimate, row.low, row.high)
 
 
+def _said(row: Any) -> str:
+    return str(shown(_cell(row))).replace("-", "−")
+
+
 def _lead(results: Results, ranking: Ranking) -> str:
     (leader, *others), first = ranking.models, ranking.rows.iloc[0]
     if not others:
-        return f"{results.title(leader)} scores {shown(_cell(first))}."
-    lead = f"{results.title(leader)} is highest, at {shown(_cell(first))}"
+        return f"{results.title(leader)} scores {_said(first)}."
+    lead = f"{results.title(leader)} is highest, at {_said(first)}"
     if first.seeds < 2:
         return f"{lead}. One seed cannot show whether that would hold in another training."
     behind = ranking.behind(leader)
     level = [model for model in others if model not in behind]
+    measured = " that could be measured" * (len(ranking.models) < len(results.conditions))
     if not level:
-        return f"{lead}, and clearly ahead of every other condition."
+        return f"{lead}, and clearly ahead of every other condition{measured}."
     if not behind:
-        return f"{lead}, but cannot be told apart from any other condition."
+        return f"{lead}, but cannot be told apart from any other condition{measured}."
     return (
         f"{lead}. It is clearly ahead of {_named(results, behind)}, but cannot be told apart from "
         f"{_named(results, level)}."
@@ -84,7 +89,9 @@ def _groups(results: Results, ranking: Ranking) -> str:
 def _planned(results: Results, ranking: Ranking) -> Iterator[str]:
     for pair in ranking.family("planned").itertuples():
         outcome = "a clear difference" if pair.p_adjusted < ALPHA else "not settled"
-        yield f"Planned contrast, {_pair(results, pair)}: {shown(_cell(pair))}, {outcome}."
+        if pd.isna(pair.p_adjusted):
+            outcome = "no verdict"
+        yield f"Planned contrast, {_pair(results, pair)}: {_said(pair)}, {outcome}."
 
 
 def _pair(results: Results, pair: Any) -> str:

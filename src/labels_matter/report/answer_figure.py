@@ -1,6 +1,7 @@
 """The figure that the page opens with."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -22,6 +23,12 @@ from labels_matter.report.style import BLUE, GREY, ORANGE
 
 NAME = "answer"
 _MOST_PANELS = 3
+_LETTERS: dict[str, Any] = {
+    "textcoords": "offset points",
+    "va": "center",
+    "fontsize": 6.5,
+    "bbox": {"color": "white", "pad": 0.3, "linewidth": 0},
+}
 
 
 def _scores(results: Results, measure: Measure) -> pd.DataFrame:
@@ -45,10 +52,12 @@ def answer(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
     scores = [_scores(results, measure) for measure in measures]
     present = results.models(model for rows in scores for model in rows.model)
     models = list(dict.fromkeys([*rankings[0].models, *present]))
+    # Beside a lettered panel, one without letters would read as if all its conditions differed.
+    lettered = any(ranking.clear for ranking in rankings)
     bounds = [measure.bounds(results) for measure in measures]
     drawn = {model for rows in bounds for model in rows.model}
     titles = [
-        f"{m.heading}\nn = {rows.n.max():,.0f}" for m, rows in zip(measures, scores, strict=True)
+        f"{m.heading}\n{words.sizes(rows.n)}" for m, rows in zip(measures, scores, strict=True)
     ]
     grid = dot_grid(results, model_labels(results, models), titles, 1.6, bound_keys(drawn), "")
     for axes, measure, ranking, rows, lines in zip(
@@ -60,16 +69,13 @@ def answer(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
         dots(axes, rows[~trained], models, color=GREY, marker="s")
         axes.set_xlabel(words.AXES[measure.keys["table"]], labelpad=2)
         axes.margins(x=0.08)
-        for row in ranking.rows.itertuples() if ranking.clear else ():
+        for row in ranking.rows.itertuples() if lettered else ():
             place = (max(row.estimate, row.high), models.index(row.model))
-            letters = ranking.letters(row.model)
-            axes.annotate(
-                letters, place, (3, 0), textcoords="offset points", va="center", fontsize=6.5
-            )
+            axes.annotate(ranking.letters(row.model), place, (3, 0), **_LETTERS)
     pairs = zip(grid.axes, measures, strict=True)
     share_range([axes for axes, measure in pairs if measure.keys["table"] == "triplets"])
     caption = words.intervals(results.seeds)
-    if any(ranking.clear for ranking in rankings):
+    if lettered:
         caption += (
             " Conditions that share no letter differ clearly. That test is paired, so it can part "
             "conditions whose intervals overlap."

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from labels_matter.study.digests import digest
 from labels_matter.images.exemplar_split import holding_out_exemplars
 from labels_matter.images.selection import Part, Selection, select
 from labels_matter.images.sources.plan import plan_source
 from labels_matter.images.sources.source import Source
 from labels_matter.io.assets import Finder
+from labels_matter.study.digests import digest
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy
 from labels_matter.workflow.code import code_digest

@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from labels_matter.study.digests import digest
 from labels_matter.common.errors import InputError
 from labels_matter.images.sources.source import is_hidden
 from labels_matter.io.assets import Asset, Finder
 from labels_matter.study.addresses import THINGS_CONCEPTS, TOY, published
 from labels_matter.study.base import Location
+from labels_matter.study.digests import digest
 from labels_matter.study.judgments import JudgmentsFile
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from labels_matter.study.digests import digest
 from labels_matter.common.errors import InputError, suggestion
 from labels_matter.study.conditions import Target
+from labels_matter.study.digests import digest
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy, folded
 

@@ -11,8 +11,8 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.enums import RerunTrigger
 
-from labels_matter.study.digests import digest
 from labels_matter.common.errors import InputError
+from labels_matter.study.digests import digest
 from labels_matter.study.loading import load_study
 from labels_matter.workflow.code import code_digest
 from labels_matter.workflow.job import CARDS_VARIABLE, asks_for_gpu

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
-from labels_matter.study.digests import digest
 from labels_matter.common.errors import InputError
 from labels_matter.images.sources.folders import class_folders
 from labels_matter.images.sources.source import Source, check_classes
@@ -15,6 +14,7 @@ from labels_matter.io.assets import Asset, Finder
 from labels_matter.io.spreadsheets import without_point
 from labels_matter.study import addresses
 from labels_matter.study.base import Location
+from labels_matter.study.digests import digest
 from labels_matter.study.images import ImageSource
 from labels_matter.study.taxonomy import Taxonomy
 
