@@ -1,50 +1,52 @@
+from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.workflow import locks, startup
 from labels_matter.workflow.code import code_digest
 from labels_matter.workflow.layout import ANY_RUN, run_of
-from labels_matter.workflow.ledger import ledger_of
-from labels_matter.workflow.image_sets import THINGS
-from labels_matter.workflow.plan import CHECKED, SPOSE, WORD_VECTORS
+from labels_matter.workflow.outdated import set_aside_outdated
+from labels_matter.workflow.preparations import preparations
+from labels_matter.workflow.publishing import MARKER
 from labels_matter.workflow.resources import Sizes, needs
-from labels_matter.workflow.input_files import TOY_VECTORS
 from labels_matter.workflow.shipped import ROOT
+from labels_matter.workflow.stamps import Stamps
 from labels_matter.workflow.startup import any_of
-from labels_matter.workflow.steps import step
-from labels_matter.common.runs import NO_SEED, Run
-from labels_matter.study.addresses import TOY
+from labels_matter.workflow.steps import Step
 
 plan = startup.start(workflow, config)
-study, taxonomy, layout = plan.study, plan.taxonomy, plan.layout
-pictures, sources = plan.pictures, plan.sources
+study, taxonomy, layout, images = plan.study, plan.taxonomy, plan.layout, plan.images
 sizes = Sizes(plan, startup.trains_on_gpu(workflow))
-
-LEDGER = ledger_of(layout.root, workflow_runs=not workflow.output_settings.dryrun)
+stamps = Stamps(
+    plan.records,
+    rules,
+    ancient,
+    schedules=workflow.is_main_process,
+    begin=lambda: startup.refresh_downloads(workflow, plan),
+)
+stamp = stamps.input
 
 # A cluster's profile sets this for itself.
 GPU = min(startup.cards(workflow), 1)
-GPU_CHECKED = layout.prepared("gpu.txt")
+CHECKED, GPU_CHECKED = layout.prepared("checked"), layout.prepared("gpu.txt")
 
-# One run of each model stands for it in the figures.
-FIRST_RUNS = {run.model: run for run in reversed(plan.picture_runs)}
+PREPARATIONS = {str(one.output.relative_to(layout.root)): one for one in preparations(plan)}
+# Every input in the form that the study reads it in. Making these checks them all.
+PREPARED = [
+    *(one.output for one in PREPARATIONS.values()),
+    *dict.fromkeys(path for one in images.values() for path in one.files),
+]
 
-# What the report's steps need in order to name and arrange the models.
-MODELS = {
-    "conditions": study.conditions,
-    "references": study.references,
-    "titles": study.titles,
-    "from_spose": list(plan.simulated),
-}
+
+def step(rule, script=None, also=None, **arguments):
+    """A rule's params: the arguments of the function that its script imports."""
+    return stamps.step(rule, Step(script or rule, arguments, also))
 
 
 def training_inputs(wildcards):
-    """A first training, which waits for the check of the inputs, waits for that of the card too."""
-    needed = plan.training_inputs(run_of(wildcards), scheduling=workflow.is_main_process)
-    first = layout.prepared(CHECKED) in needed
-    return [*needed, GPU_CHECKED] if first and startup.may_meet_gpu(workflow) else needed
-
-
-def analysis(function, **arguments):
-    """A step that reads feature files, and so must notice when `features_from` names others."""
-    return step(function, also=plan.borrowed_for, **arguments)
+    """A first training also waits for the checks of the inputs and the card."""
+    run = run_of(wildcards)
+    checks = [CHECKED, GPU_CHECKED] if startup.may_meet_gpu(workflow) else [CHECKED]
+    # A cluster's job sees the folder only after its old outputs were removed.
+    first = workflow.is_main_process and plan.is_first_training(run)
+    return plan.training_inputs(run) + (checks if first else [])
 
 
 def simulation_files(wildcards):

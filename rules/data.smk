@@ -1,131 +1,65 @@
-STORES = {one.selection.store.stem: one.source for one in pictures.values()}
+STORES = {one.selection.store: one.source for one in images.values()}
+STORE = {path.stem: path for path in STORES}
+LEAKS = {one.leaks.stem: one.selection for one in images.values() if one.leaks}
 
 
-# A store's name is a digest of its content and of the code that decodes, so it needs no stamp.
+# A store's name is a digest of its content and of the code that decodes. So one that exists is
+# current, and needs neither a stamp nor its downloads.
 rule decode:
-    input:
-        lambda w: sources.awaited(*STORES[w.key].assets),
-    output:
-        output=study.cache_dir / "images" / "{key}.h5",
-    log:
-        study.cache_dir / "logs" / "decode-{key}.log",
-    wildcard_constraints:
-        key=any_of(STORES),
-    params:
-        call=step(
-            "images.build_store.build_store",
-            source=lambda w: STORES[w.key],
-            side=study.images.side,
-        )["call"],
+    input: lambda w: [] if STORE[w.key].exists() else plan.files.awaited(*STORES[STORE[w.key]].assets)
+    output: output=study.cache_dir / "images" / "{key}.h5"
+    log: study.cache_dir / "logs" / "decode-{key}.log"
+    benchmark: study.cache_dir / "logs" / "decode-{key}.tsv"
+    wildcard_constraints: key=any_of(STORE)
+    params: call=step("decode", source=lambda w: STORES[STORE[w.key]], side=study.images.side)
     threads: 8
-    resources:
-        **sizes.decoding,
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
-
-
-rule count_images:
-    input:
-        LEDGER,
-        {pictures[name].selection.store for name in ("train", "test")},
-    output:
-        table=layout.table("images"),
-    log:
-        layout.log("count_images"),
-    params:
-        **step(
-            "images.inventory.count_images",
-            sets={name: pictures[name].selection for name in ("train", "validation", "test")},
-            taxonomy=taxonomy,
-        ),
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
-
-
-LEAKS = {one.leaks.stem: one.selection for one in pictures.values() if one.leaks}
+    resources: **sizes.decoding
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/decode.py"
 
 
 rule leakage:
     input:
-        LEDGER,
-        lambda w: list({pictures["train"].selection.store, LEAKS[w.table].store}),
-    output:
-        output=layout.table("{table}"),
-    log:
-        layout.log("{table}"),
-    wildcard_constraints:
-        table=any_of(LEAKS),
+        stamp("leakage"),
+        lambda w: list({images["train"].selection.store, LEAKS[w.table].store}),
+    output: output=layout.table("{table}")
+    log: layout.log("{table}")
+    benchmark: layout.benchmark("{table}")
+    wildcard_constraints: table=any_of(LEAKS)
     params:
-        **step(
-            "images.leakage.search.find_leaks",
-            train=pictures["train"].selection,
-            validation=pictures["validation"].selection,
+        call=step(
+            "leakage",
+            train=images["train"].selection,
+            validation=images["validation"].selection,
             test=lambda w: LEAKS[w.table],
             on_imagenet=study.images.trains_on_imagenet,
         ),
-    resources:
-        **sizes.leakage,
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    resources: **sizes.leakage
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/leakage.py"
 
 
-rule toy_word_vectors:
-    input:
-        LEDGER,
-    output:
-        output=layout.prepared(TOY_VECTORS),
-    log:
-        layout.log("toy_word_vectors"),
-    params:
-        **step("embeddings.toy_meanings.write_toy_word_vectors", taxonomy=taxonomy),
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+if study.experiment:
 
-
-rule label_vectors:
-    input:
-        LEDGER,
-        lambda w: sources.awaited(plan.vectors[w.key].asset),
-    output:
-        output=layout.prepared("vectors/{key}.h5"),
-    log:
-        layout.log("label_vectors-{key}"),
-    params:
-        **step(
-            "embeddings.word_vectors.label_vectors",
-            asset=lambda w: plan.vectors[w.key].asset,
-            labels=lambda w: plan.vectors[w.key].labels,
-        ),
-    resources:
-        **sizes.word_vectors,
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
-
-
-rule check_layer:
-    output:
-        output=layout.prepared("layers/{model}.txt"),
-    log:
-        layout.log("check_layer-{model}"),
-    params:
-        **step("models.pretrained.check_layer", settings=lambda w: study.pretrained[w.model]),
-    localrule: True
-    priority: 2
-    conda:
-        "../envs/models.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    rule experiment:
+        input:
+            stamp("experiment"),
+            layout.table("images"),  # for its check that every exemplar is a test image
+            plan.files.awaited(*images["test"].source.assets),
+        # Not the folder, which Snakemake would delete with the answers that people keep in it.
+        output: layout.root / "experiment" / "index.html"
+        log: layout.log("experiment")
+        params:
+            call=step(
+                "experiment",
+                also=(study.experiment.jspsych.file_name, study.experiment.jspsych_preload.file_name),
+                settings=study.experiment,
+                taxonomy=taxonomy,
+                group_level=plan.group_level,
+                source=images["test"].source,
+                finder=plan.finder,
+                output=layout.root / "experiment",
+            ),
+        localrule: True  # it downloads jsPsych
+        conda: "../envs/analysis.yaml"
+        script: "../workflow/scripts/experiment.py"

@@ -5,76 +5,45 @@ SIMULATION_TABLES = {
 
 
 rule simulate:
-    input:
-        LEDGER,
-    output:
-        **{name: SIMULATION_TABLES[name] for name in ("table", "curves", "tests", "components")},
-    log:
-        layout.log("simulate"),
-    params:
-        **step("simulation.replication.replicate", settings=study.simulation),
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    input: stamp("simulate")
+    output: **{name: SIMULATION_TABLES[name] for name in ("table", "curves", "tests", "components")}
+    log: layout.log("simulate")
+    params: call=step("simulate", settings=study.simulation)
+    resources: **needs()
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/simulate.py"
 
 
 rule simulate_readings:
-    input:
-        LEDGER,
-    output:
-        table=SIMULATION_TABLES["readings"],
-        verdicts=SIMULATION_TABLES["verdicts"],
-    log:
-        layout.log("simulate_readings"),
-    params:
-        **step("simulation.readings.compare_readings", settings=study.simulation),
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    input: stamp("simulate_readings")
+    output: table=SIMULATION_TABLES["readings"], verdicts=SIMULATION_TABLES["verdicts"]
+    log: layout.log("simulate_readings")
+    params: call=step("simulate_readings", settings=study.simulation)
+    resources: **needs()
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/simulate_readings.py"
 
 
 rule simulate_sweep:
-    input:
-        LEDGER,
-    output:
-        table=SIMULATION_TABLES["sweep"],
-    log:
-        layout.log("simulate_sweep"),
-    params:
-        **step("simulation.sweep.sweep", settings=study.simulation),
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    input: stamp("simulate_sweep")
+    output: table=SIMULATION_TABLES["sweep"]
+    log: layout.log("simulate_sweep")
+    params: call=step("simulate_sweep", settings=study.simulation)
+    resources: **needs()
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/simulate_sweep.py"
 
 
 rule simulation_figures:
     input:
-        **{
-            name: SIMULATION_TABLES[name]
-            for name in ("table", "curves", "components", "readings", "sweep")
-        },
+        stamp("simulation_figures"),
+        **{key: SIMULATION_TABLES[key] for key in ("table", "curves", "components", "readings", "sweep")},
     output:
         folder=report(
-            directory(layout.work("simulation")),
-            patterns=["{name}.png"],
-            category="Lupyan (2005)",
+            directory(layout.work("simulation")), patterns=["{name}.png"], category="Lupyan (2005)"
         ),
-    log:
-        layout.log("simulation_figures"),
-    params:
-        **step("report.simulation_figures.draw_simulation_figures"),
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    log: layout.log("simulation_figures")
+    params: call=step("simulation_figures")
+    resources: **needs()
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/simulation_figures.py"

@@ -1,50 +1,42 @@
 rule data:
-    input:
-        plan.prepared,
-        [plan.pretrained_weights(name) for name in study.pretrained if plan.trains],
+    input: PREPARED, [plan.pretrained_weights(name) for name in study.pretrained if plan.trains]
 
 
 rule train:
-    input:
-        [layout.model(run) for run in plan.condition_runs if plan.trains],
+    input: [layout.model(run) for run in plan.condition_runs if plan.trains]
 
 
 rule features:
-    input:
-        plan.feature_files(),
+    input: list(plan.feature_files())
 
 
 rule prototypes:
-    input:
-        PROTOTYPES.values(),
+    input: [layout.prototypes(run) for run in plan.runs]
 
 
 rule tables:
-    input:
-        TABLES.values(),
-        rules.paper_tables.output,
-        PUBLISHED["tables/paper"],
+    input: TABLES.values(), rules.paper_tables.output, PUBLISHED["tables/paper"]
 
 
 rule figures:
-    input:
-        PUBLISHED["figures"],
-        PUBLISHED.get("simulation", []),
+    input: PUBLISHED["figures"], PUBLISHED.get("simulation", [])
 
 
 rule report:
-    input:
-        rules.write_report.output,
-        PUBLISHED.values(),
+    input: rules.write_report.output, PUBLISHED.values()
 
 
 rule simulation:
-    input:
-        simulation_files,
+    input: simulation_files
+
+
+with startup.refusing():
+    stamps.check_steps()
 
 
 onstart:
     locks.disown()
+    set_aside_outdated(stamps, EVERY_TABLE)
 
 
 onsuccess:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from labels_matter.io.tables import read_table
 from labels_matter.report.embedded_images import category_pictures
 from labels_matter.report.figure_index import FigureEntry, write_index
 from labels_matter.report.page import write_report

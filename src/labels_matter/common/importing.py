@@ -1,19 +1,17 @@
-"""Loading the large libraries quickly."""
+"""Loading the large libraries quickly.
+
+Looking through their objects for garbage, as they load and at exit, takes a short job a fifth of
+its time.
+"""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 
-@contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """For imports, whose objects the garbage collector may then pass over.
-
-    Searching them, as they load and at exit, takes a short job a fifth of its time.
-    """
+def pause_garbage_collection() -> None:
     gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+
+
+def resume_garbage_collection() -> None:
+    """It passes over every object that exists by now."""
+    gc.freeze()
+    gc.enable()

@@ -16,7 +16,7 @@ _SAMPLES, _SAMPLE_BYTES = 256, 64 << 10
 _TAIL_BYTES = 32 << 20  # Covers a zip's directory, which has a CRC of every member.
 
 
-def fingerprint_files(files: Mapping[str, Path], memos: Path) -> str:
+def fingerprint_files(files: Mapping[str, Path], memos: Path, memo_from: int = MEMO_FROM_BYTES) -> str:
     """A digest of the keys of `files` and of the files' content.
 
     Much data is read once: its digest is kept in `memos` until a file's size or times change.
@@ -26,7 +26,7 @@ def fingerprint_files(files: Mapping[str, Path], memos: Path) -> str:
         stats = [files[name].stat() for name in names]
         states = [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]
         memo = memos / hashlib.sha256(repr((names, states)).encode()).hexdigest()[:32]
-        worth_a_memo = sum(s.st_size for s in stats) >= MEMO_FROM_BYTES
+        worth_a_memo = sum(s.st_size for s in stats) >= memo_from
         if worth_a_memo and memo.is_file():
             return memo.read_text()
         fingerprint = digest(names, [_content(files[name]) for name in names])

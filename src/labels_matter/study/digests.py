@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
@@ -40,3 +40,16 @@ def digest(*values: Any, paths: Callable[[PurePath], str | None] = lambda path: 
 
     text = json.dumps(plain(values), allow_nan=False)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def nested(value: Any) -> Iterator[Any]:
+    """`value`, and every value within it: in settings, dataclasses, mappings and sequences."""
+    yield value
+    if isinstance(value, BaseModel | Mapping):
+        inner = dict(value).values()
+    elif dataclasses.is_dataclass(value):
+        inner = {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}.values()
+    else:
+        inner = dict(enumerate(value if isinstance(value, list | tuple) else ())).values()
+    for one in inner:
+        yield from nested(one)

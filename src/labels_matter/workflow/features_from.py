@@ -1,23 +1,23 @@
 """Studies that analyse someone else's feature files, through `features_from`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from labels_matter.common.errors import InputError
+from labels_matter.common.runs import Run
 from labels_matter.io.assets import Finder
 from labels_matter.study.base import Location
 from labels_matter.study.study import Study
+from labels_matter.study.taxonomy import Taxonomy, folded
 
 log = logging.getLogger(__name__)
 _SHOWN = 8
 
 
-def usable_with_borrowed(study: Study, finder: Finder) -> Study:
-    """The study without the parts that need weights, pictures or a download."""
-    assert study.features_from
-    folder = study.features_from
+def usable_part(study: Study, folder: Path, finder: Finder) -> Study:
+    """The study without the parts that need weights, images or a download."""
 
     def is_here(images: str, files: Sequence[Location]) -> bool:
         sent = any(folder.glob(f"*/seed*/{images}.h5"))
@@ -37,37 +37,32 @@ def usable_with_borrowed(study: Study, finder: Finder) -> Study:
     return study.model_copy(update=usable)
 
 
-def check_borrowed(study: Study, needed: Sequence[Path], finder: Finder) -> dict[Path, str]:
-    """Refuse a folder that lacks a file or mixes trainings. Return each file's fingerprint."""
-    assert study.features_from
-    folder = study.features_from
-    missing = [
-        str(path.relative_to(folder)) for path in dict.fromkeys(needed) if not path.is_file()
-    ]
-    if missing:
-        runs = sorted(
-            {str(path.parent.relative_to(folder)) for path in folder.glob("*/seed*/*.h5")}
-        )
+def check_sent(folder: Path, needed: Mapping[Path, Run], taxonomy: Taxonomy) -> None:
+    """Refuse a folder that lacks a file, or whose files say that they are something else.
+
+    A file with no provenance, as another program writes, is taken for what its place says.
+    """
+    from labels_matter.io.features import read_provenance
+
+    if missing := [str(path.relative_to(folder)) for path in needed if not path.is_file()]:
+        runs = sorted({str(path.parent.relative_to(folder)) for path in folder.glob("*/seed*/*.h5")})
         more = f" and {len(missing) - _SHOWN} more" if missing[_SHOWN:] else ""
         raise InputError(
             f"{folder} lacks {', '.join(missing[:_SHOWN])}{more}. Set conditions, seeds, "
             "references and judgments to match what it has: "
             f"{', '.join(runs) or 'no <model>/seed<k>/<set>.h5'}."
         )
-    _check_alike(needed)
-    return {path: finder.fingerprint({"": path}) for path in needed}
-
-
-def _check_alike(files: Sequence[Path]) -> None:
-    """Runs that a study dropped stay in its folder, so one folder can hold unlike trainings."""
-    from labels_matter.io.features import read_provenance
-
-    first: dict[str, tuple[Path, Any]] = {}
-    for path in files:
+    first: dict[Any, tuple[Path, Any]] = {}
+    for path, run in needed.items():
         made = read_provenance(path)
+        if mistake := next(_misplaced(path, run, made, taxonomy), None):
+            raise InputError(f"{path} is not what this study takes it for: {mistake}.")
         if "training" not in made:
             continue
+        # Runs that a study dropped stay in its folder, so one folder can hold unlike trainings.
         facts = made["encoder"] | made["training"] | {"training images": made["training_images"]}
+        facts[f"stamp as {run.model}, seed {run.seed},"] = made.get("stamp")
+        facts[f"objective as {run.model}"] = made.get("stages_trained")
         for key, value in facts.items():
             other, expected = first.setdefault(key, (path, value))
             if value != expected:
@@ -75,3 +70,37 @@ def _check_alike(files: Sequence[Path]) -> None:
                     f"{other} and {path} were not trained alike, so they cannot be compared: "
                     f"their {key} is {expected} and {value}."
                 )
+
+
+def _misplaced(path: Path, run: Run, made: Mapping[str, Any], taxonomy: Taxonomy) -> Iterator[str]:
+    if "training" in made and (made["model"], made["seed"]) != run:
+        yield f"it holds the features of {made['model']}, seed {made['seed']}"
+    if not ("training" in made or "pretrained" in made):
+        return
+    labels, images = made.get("labels"), made.get("set")
+    if images is None:
+        labels, images = _from_datasets(path, taxonomy)
+    if images not in (None, path.stem):
+        yield f"it holds the features of the {images} images"
+    for level, label_of in (labels or {}).items():
+        ours = dict(zip(taxonomy.basic, taxonomy.levels.get(level, ()), strict=False))
+        for basic, label in label_of.items():
+            if (own := ours.get(taxonomy.match(basic) or "")) and folded(own) != folded(label):
+                yield f"it was trained with {basic!r} as {label!r}, and the taxonomy has {own!r}"
+
+
+def _from_datasets(path: Path, taxonomy: Taxonomy) -> tuple[dict[str, dict[str, str]], str | None]:
+    """The labels and the set of a file from 0.1, whose provenance has neither."""
+    from labels_matter.io.features import read_features
+
+    if path.stem not in ("train", "test"):
+        return {}, None
+    file = read_features(path, vectors=False)
+    labels: dict[str, dict[str, str]] = {}
+    if "truth" in file.extras and (file.extras["truth"].sum(axis=1) == 1).all():
+        given = file.extras["classes"][file.extras["truth"].argmax(axis=1)].tolist()
+        for level in taxonomy.levels:
+            if len(set(given) & set(taxonomy.names(level))) > len(set(given)) / 2:
+                labels[level] = dict(zip(file.basic.tolist(), given, strict=True))
+    # Of the two sets, only the test images were checked for leaks.
+    return labels, "test" if "leaked" in file.extras else "train"

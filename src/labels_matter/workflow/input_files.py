@@ -15,8 +15,6 @@ from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy
 from labels_matter.workflow.layout import Layout
 
-TOY_VECTORS = "toy_vectors.bin"
-
 
 @dataclass(frozen=True)
 class LabelVectors:
@@ -28,7 +26,7 @@ class LabelVectors:
 
 
 @dataclass
-class Sources:
+class InputFiles:
     """Finds each file once, and remembers in `found` all that were asked for."""
 
     study: Study
@@ -36,6 +34,10 @@ class Sources:
     finder: Finder
     layout: Layout
     found: dict[Location, Asset] = field(default_factory=dict)
+
+    @property
+    def toy_vectors(self) -> Path:
+        return self.layout.prepared("toy_vectors.bin")
 
     def find(self, location: Location) -> Asset:
         if location not in self.found:
@@ -51,10 +53,6 @@ class Sources:
                 files = {str(p): folder / p for p in within if not any(map(is_hidden, p.parts))}
                 self.found[settings.file] = Asset(folder, self.finder.fingerprint(files))
         return self.find(settings.file)
-
-    def concepts(self, settings: JudgmentsFile) -> Path | None:
-        _, *listed = self.judgment_assets(settings)
-        return listed[0].path if listed else None
 
     def judgment_assets(self, settings: JudgmentsFile) -> list[Asset]:
         """The judgments and, if they may name THINGS' concepts, the list of those."""
@@ -83,14 +81,10 @@ class Sources:
         """The downloads from addresses of the user's own, whose content nothing fixes."""
         return [a for address, a in self.found.items() if a.url and not published(address)]
 
-    def spose(self) -> tuple[Asset, Asset]:
-        """The embedding, and the ids of its rows."""
-        return self.find(self.study.spose), self.find(self.study.things_concepts)
-
     def vectors(self, level: str, location: Location | None = None) -> LabelVectors:
         location = location or self.study.word_vectors
         if location == TOY:
-            asset = Asset(self.layout.prepared(TOY_VECTORS), digest(self.taxonomy.levels))
+            asset = Asset(self.toy_vectors, digest(self.taxonomy.levels))
         else:
             asset = self.find(location)
         labels = self.taxonomy.names(level)
@@ -100,5 +94,4 @@ class Sources:
 
     def awaited(self, *assets: Asset) -> list[Path]:
         """The paths of those that a rule must make first. The rest count by their fingerprints."""
-        made = self.layout.prepared(TOY_VECTORS)
-        return [asset.path for asset in assets if asset.url or asset.path == made]
+        return [asset.path for asset in assets if asset.url or asset.path == self.toy_vectors]

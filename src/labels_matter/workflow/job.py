@@ -1,7 +1,6 @@
 """Running one rule's step, inside the process that Snakemake started for it."""
 
 import errno
-import importlib
 import inspect
 import logging
 import os
@@ -11,8 +10,10 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -20,8 +21,10 @@ from typing import Any
 from labels_matter.common import importing
 from labels_matter.common.errors import InputError, with_notes
 from labels_matter.workflow.code import code_digest
-from labels_matter.workflow.steps import Call
+from labels_matter.workflow.records import Records
 
+# The input by which Snakemake is told that a job is not current. See stamps.py.
+ALARM = Path(".snakemake/labels-matter/out-of-date")
 # How many cards the jobs share out among themselves. It is 0 where a cluster does that for them.
 CARDS_VARIABLE = "LABELS_MATTER_GPUS"
 CONDA_VARIABLE = "LABELS_MATTER_CONDA"  # set by envs/*.yaml
@@ -40,8 +43,24 @@ def asks_for_gpu(resources: Mapping[str, Any]) -> bool:
     return any(re.search(asks, str(resources.get(key))) for key, asks in _CARD_REQUESTS.items())
 
 
-def run_job(snakemake: Any) -> None:
-    """Call the step, with its output in the rule's log and any failure on the terminal too."""
+@dataclass(frozen=True)
+class Call:
+    """What a rule hands its script. `code` is the function's module, and that module's digest."""
+
+    rule: str
+    arguments: Mapping[str, Any]
+    stamp: str
+    code: tuple[str, str]
+    records: Records
+
+
+@contextmanager
+def job(script: Mapping[str, Any]) -> Iterator[Callable[[Callable[..., None]], None]]:
+    """For a rule's script, which passes its globals, then imports its function and has it run.
+
+    Output goes to the rule's log, and any failure to the terminal too.
+    """
+    snakemake = script["snakemake"]
     log_file = Path(snakemake.log[0])
     gpu = asks_for_gpu(snakemake.resources)
     if CONDA_VARIABLE in os.environ:
@@ -57,7 +76,8 @@ def run_job(snakemake: Any) -> None:
             logging.basicConfig(stream=log, format="%(asctime)s %(message)s", force=True)
             logging.getLogger("labels_matter").setLevel(logging.INFO)
             with redirect_stdout(log), redirect_stderr(log):
-                _call(snakemake, gpu)
+                importing.pause_garbage_collection()
+                yield partial(_call, snakemake, gpu)
     except Exception as error:
         if signal.getsignal(signal.SIGTERM) == signal.SIG_IGN:  # a library's reaction to `_stop`
             os._exit(1)
@@ -79,13 +99,12 @@ def _stop(number: int, frame: object) -> None:
     sys.exit("\nThe job was told to stop: by its time limit, pre-emption or a cancellation.\n")
 
 
-def _call(snakemake: Any, gpu: bool) -> None:
+def _call(snakemake: Any, gpu: bool, function: Callable[..., None]) -> None:
+    importing.resume_garbage_collection()
     call: Call = snakemake.params.call
-    module, _, name = call.function.rpartition(".")
-    if code_digest(module) != call.code:
+    module, code = call.code
+    if function.__module__ != module or code_digest(module) != code:
         raise InputError("The code was edited after this run began. Run the same command again.")
-    with importing.without_garbage_collection():
-        function = getattr(importlib.import_module(f"labels_matter.{module}"), name)
     files = {
         key: Path(value) if isinstance(value, str) else [Path(one) for one in value]
         for key, value in (*snakemake.input.items(), *snakemake.output.items())
@@ -97,6 +116,10 @@ def _call(snakemake: Any, gpu: bool) -> None:
 
         require_kernels()
     function(**call.arguments, **files, **{k: v for k, v in granted.items() if k in wanted})
+    if ALARM in (inputs := list(map(Path, snakemake.input))):  # a file in the cache has no record
+        inputs.remove(ALARM)
+        wildcards, outputs = dict(snakemake.wildcards.items()), map(Path, snakemake.output)
+        call.records.write(call.rule, wildcards, call.stamp, inputs, outputs)
 
 
 def _explain(error: Exception, outputs: list[str]) -> str:
@@ -123,10 +146,10 @@ def _remove_leftovers(outputs: Iterator[Path]) -> None:
     for output in outputs:
         ours = output.parts[0] == "results"
         stems = [output.stem, *(["checkpoint-*"] if ours and output.suffix == ".pt" else [])]
-        for partial in (one for stem in stems for one in output.parent.glob(f".{stem}.partial-*")):
+        for left in (one for stem in stems for one in output.parent.glob(f".{stem}.partial-*")):
             with suppress(FileNotFoundError):
-                if ours or time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
-                    shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
+                if ours or time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                    shutil.rmtree(left) if left.is_dir() else left.unlink()
 
 
 @contextmanager

@@ -20,14 +20,17 @@ def within(run: Run) -> Path:
 
 @dataclass(frozen=True)
 class Layout:
-    """`borrowed` is a folder of feature files that takes the place of the study's own."""
+    """`features_from` is a folder of feature files that takes the place of the study's own."""
 
     root: Path
-    borrowed: Path | None = None
+    features_from: Path | None = None
 
     def prepared(self, name: str) -> Path:
         """An input, read and checked."""
         return self.root / "inputs" / name
+
+    def layers(self, reference: str) -> Path:
+        return self.prepared(f"layers/{reference}.txt")
 
     def judgments(self, name: str) -> Path:
         return self.prepared(f"judgments/{name}.h5")
@@ -42,7 +45,7 @@ class Layout:
         return self.root / "models" / within(run) / name
 
     def features(self, run: Run, images: str) -> Path:
-        return (self.borrowed or self.root / "features") / within(run) / f"{images}.h5"
+        return (self.features_from or self.root / "features") / within(run) / f"{images}.h5"
 
     def prototypes(self, run: Run) -> Path:
         return self.root / "prototypes" / within(run) / "prototypes.h5"
@@ -59,3 +62,7 @@ class Layout:
 
     def log(self, name: str, run: Run | None = None) -> Path:
         return self.root / "logs" / (within(run) if run else "") / f"{name}.log"
+
+    def benchmark(self, name: str, run: Run | None = None) -> Path:
+        """The time and memory that a job took, beside its log."""
+        return self.log(name, run).with_suffix(".tsv")

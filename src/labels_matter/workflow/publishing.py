@@ -11,10 +11,18 @@ from pathlib import Path
 
 from labels_matter.io.files import write_text, written_aside
 
+# The rule's output.
+MARKER = ".published"
 # The name and checksum of each file that we put in the folder.
 _RECORD = ".written.json"
 # Up to 0.1.1 the folder was Snakemake's, which made this file when the job ended.
 _JOB_ENDED = ".snakemake_timestamp"
+
+
+def published_files(folder: Path) -> list[Path]:
+    """Those that are still as we wrote them."""
+    written = {folder / name: checksum for name, checksum in _written(folder, set()).items()}
+    return [file for file in written if file.is_file() and _checksum(file) == written[file]]
 
 
 def publish(made: Path, done: Path) -> None:

@@ -3,27 +3,29 @@
 import signal
 import sys
 import threading
+from contextlib import suppress
 from typing import Any
-
-from snakemake.scheduling.job_scheduler import JobScheduler
-
-_exit_gracefully = JobScheduler.exit_gracefully
-
-
-def _exit_from_another_thread(*arguments: Any) -> None:
-    threading.Thread(target=_exit_gracefully, args=arguments, daemon=True).start()
 
 
 def make_sigterm_safe() -> None:
     """Snakemake's handler takes the scheduler's lock, in the main thread.
 
     If that thread holds the lock, as it does whenever a job finishes, it waits for itself for ever.
+    No public setting avoids that. A release that has moved the handler is left as it is.
     """
-    JobScheduler.exit_gracefully = _exit_from_another_thread  # type: ignore[method-assign]
+    with suppress(ImportError, AttributeError):
+        from snakemake.scheduling.job_scheduler import JobScheduler
+
+        handler = JobScheduler.exit_gracefully
+
+        def from_another_thread(*arguments: Any) -> None:
+            threading.Thread(target=handler, args=arguments, daemon=True).start()
+
+        JobScheduler.exit_gracefully = from_another_thread  # type: ignore[method-assign]
 
 
 def hold_ctrl_c_for_starting_jobs() -> None:
-    """Python answers Ctrl-C with a traceback until `run_job` has set its own handler.
+    """Python answers Ctrl-C with a traceback until `job` has set its own handler.
 
     Jobs are started by threads, and inherit the signals that those block. So each new thread
     blocks this one, which then waits until the job lets it in.

@@ -2,14 +2,14 @@
 
 import gc
 import os
+import re
 import shutil
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
-from snakemake.settings.enums import RerunTrigger
 
 from labels_matter.common.errors import InputError
 from labels_matter.study.digests import digest
@@ -21,6 +21,7 @@ from labels_matter.workflow.plan import Plan
 from labels_matter.workflow.shipped import SHELL_VARIABLE, STUDIES
 from labels_matter.workflow.signals import make_sigterm_safe
 
+TRAINING = "labels_matter.models.training"
 _STUDIES_VARIABLE = "LABELS_MATTER_STUDIES"
 _PLAIN_PATH_VARIABLE = "LABELS_MATTER_PLAIN_PATH"
 
@@ -29,7 +30,6 @@ def start(workflow: Any, config: Mapping[str, Any]) -> Plan:
     # The graph of jobs is many small objects and no garbage, so looking for some is wasted time.
     gc.freeze()
     gc.set_threshold(100_000)
-    _rerun_by_stamps(workflow)
     make_sigterm_safe()
     if workflow.is_main_process:
         _answer_for_slurm()
@@ -38,7 +38,7 @@ def start(workflow: Any, config: Mapping[str, Any]) -> Plan:
             os.environ[CARDS_VARIABLE] = str(cards(workflow))
     elif workflow.remote_exec:
         os.environ[CARDS_VARIABLE] = "0"
-    try:
+    with refusing():
         if workflow.modifier.skip_configfile:  # imported as a module, with the importer's config
             if workflow.modifier.path_modifier.prefix:
                 raise InputError("A module's `prefix` would move only some paths. Use `name`.")
@@ -49,27 +49,31 @@ def start(workflow: Any, config: Mapping[str, Any]) -> Plan:
             study = load_study(given.configfiles or [STUDIES["paper"]], given.config, shell)
         plan = Plan(study)
         _hold_still(plan, workflow)
-        return plan
+    return plan
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Have Snakemake show an InputError without a traceback."""
+    try:
+        yield
     except InputError as error:
         raise WorkflowError(f"The study cannot run:\n{error}") from None
 
 
-def _rerun_by_stamps(workflow: Any) -> None:
-    """Keep only the triggers `mtime` and `params`: the others fire on a reinstall or a move.
+def refresh_downloads(workflow: Any, plan: Plan) -> None:
+    """Before a real run, fetch again the files whose addresses may now give something else."""
+    if not workflow.execution_settings or workflow.output_settings.dryrun:
+        return
+    # A first download is left to its rule. That rule would not run for finished results, though,
+    # if the cache had been deleted.
+    has_run = plan.layout.prepared("").exists()
+    for asset in plan.files.changeable():
+        if has_run or asset.path.exists():
+            from labels_matter.io.download import refresh  # requests is slow to import
 
-    A Snakefile is read before its run's settings exist, so the property that serves them is
-    replaced. A workflow that imports ours beside rules of its own keeps all its triggers.
-    """
-
-    class Stamped(type(workflow)):  # type: ignore[misc]
-        @cached_property
-        def rerun_triggers(self) -> set[RerunTrigger]:
-            asked = self.dag_settings.rerun_triggers
-            if any(not r.norun and "call" not in dict(r.params.items()) for r in self.rules):
-                return asked
-            return asked & {RerunTrigger.MTIME, RerunTrigger.PARAMS}
-
-    workflow.__class__ = Stamped
+            with refusing():
+                refresh(asset)
 
 
 def _answer_for_slurm() -> None:
@@ -82,7 +86,7 @@ def _answer_for_slurm() -> None:
 
 def _hold_still(plan: Plan, workflow: Any) -> None:
     """A cluster's job reads the study again, and one run must not mix two versions of it."""
-    now = digest(repr(plan.study), plan.taxonomy, plan.assets, code_digest("models.training"))
+    now = digest(repr(plan.study), plan.taxonomy, plan.assets, code_digest(TRAINING, plan.study))
     begun = os.environ.get(_STUDIES_VARIABLE, "")
     if workflow.is_main_process:
         os.environ[_STUDIES_VARIABLE] = f"{begun} {now}"  # modules may bring several
@@ -122,4 +126,4 @@ def show_results(workflow: Any, layout: Layout) -> None:
 
 def any_of(names: Any) -> str:
     """A wildcard constraint that matches just these names, and nothing if there are none."""
-    return "|".join(str(name).replace(".", r"\.") for name in names) or "(?!)"
+    return "|".join(re.escape(str(name)) for name in names) or "(?!)"

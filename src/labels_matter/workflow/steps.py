@@ -1,53 +1,66 @@
-"""How a rule names the function that it runs, and how Snakemake learns that it must run again."""
+"""A rule's step: the function that its script imports, and the arguments that it is given."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
 from labels_matter.study.digests import digest
-from labels_matter.workflow.code import code_digest
+from labels_matter.workflow.code import code_digest, read_source, source
+from labels_matter.workflow.shipped import ROOT
+
+# A job gives these to a function that takes them.
+GRANTED = ("threads", "gpu")
+
+
+def script_function(script: str) -> tuple[str, str]:
+    """The module and the name of the function that workflow/scripts/<script>.py imports last."""
+    imports = read_source(ROOT / "workflow" / "scripts" / f"{script}.py").imports
+    module, _, name = imports[-1].rpartition(".")
+    return module, name
 
 
 @dataclass(frozen=True)
-class Call:
-    """`function` is a dotted name within the package, and `code` the digest of its source.
+class Step:
+    """An argument may be a function of the wildcards, and so may `arguments` as a whole.
 
-    Snakemake records only params of built-in types, so a Call, with its paths, is not compared.
+    `also` holds whatever else shapes the result, such as a file's fingerprint where the function
+    is given only its path.
     """
 
-    function: str
-    arguments: Mapping[str, Any]
-    code: str
+    script: str
+    arguments: Any
+    also: Any = None
+
+    @cached_property
+    def function(self) -> tuple[str, str]:
+        return script_function(self.script)
+
+    def given(self, wildcards: Any) -> dict[str, Any]:
+        arguments = _filled(self.arguments, wildcards)
+        return {name: _filled(value, wildcards) for name, value in arguments.items()}
+
+    def stamp(self, wildcards: Any) -> str:
+        """A digest of the function's code and of all that it is given, but for its input files."""
+        given = self.given(wildcards), _filled(self.also, wildcards)
+        return digest(self.function[1], code_digest(self.function[0], given), given, paths=_portable)
+
+    def mistakes(self, arguments: Mapping[str, Any], files: Iterable[str]) -> list[str]:
+        """What would make the call fail. `files` are the rule's named inputs and outputs."""
+        module, name = self.function
+        if (parameters := source(module).functions.get(name)) is None:
+            return [f"{module} has no function {name}"]
+        passed = {*arguments, *files}
+        required = {key for key, needed in parameters.items() if needed} - {*GRANTED}
+        return [
+            *(f"{name} has no parameter {key}" for key in sorted(passed - parameters.keys())),
+            *(f"{name} is not given {key}" for key in sorted(required - passed)),
+        ]
 
 
-def step(function: str, also: Any = None, **arguments: Any) -> dict[str, Callable[[Any], Any]]:
-    """A rule's params, for calling `function` with `arguments` and its named inputs and outputs.
-
-    An argument may be a function of the wildcards. The rule reruns when the stamp changes: that
-    is, the function's code, an argument, or `also`, which holds whatever else shapes the result.
-    A path says nothing of its file's content, so the file must be an input, or have an asset.
-    """
-    module = function.rpartition(".")[0]
-
-    def given(value: Any, wildcards: Any) -> Any:
-        return value(wildcards) if callable(value) else value
-
-    def call(wildcards: Any) -> Call:
-        values = {name: given(value, wildcards) for name, value in arguments.items()}
-        return Call(function, values, code_digest(module))
-
-    @cache
-    def constant() -> str:
-        values = {name: value for name, value in arguments.items() if not callable(value)}
-        return digest(function, code_digest(module), values, paths=_portable)
-
-    def stamp(wildcards: Any) -> str:
-        varying = {name: value(wildcards) for name, value in arguments.items() if callable(value)}
-        return digest(constant(), varying, given(also, wildcards), paths=_portable)
-
-    return {"call": call, "stamp": stamp}
+def _filled(value: Any, wildcards: Any) -> Any:
+    return value(wildcards) if callable(value) else value
 
 
 def _portable(path: PurePath) -> str:

@@ -1,0 +1,42 @@
+"""How often a test image lies nearest its own category's training prototype."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from labels_matter.analysis.measure import FeatureFiles, ImageMeasure, Measure
+from labels_matter.analysis.inputs import Benchmark, Categories
+from labels_matter.common.runs import Run
+from labels_matter.measures.scales import Scale
+
+if TYPE_CHECKING:
+    import numpy as np
+    from matplotlib.axes import Axes
+
+    from labels_matter.io.features import Features
+    from labels_matter.measures.odd_one_out import Similarity
+    from labels_matter.study.inference import Inference
+    from labels_matter.study.taxonomy import Taxonomy
+    from labels_matter.workflow.layout import Layout
+    from labels_matter.workflow.plan import Plan
+
+
+class NearestPrototype(ImageMeasure):
+    """Accuracy at the basic level by the nearest training prototype, which needs no labels."""
+
+    kind: Literal["nearest_prototype"] = "nearest_prototype"
+    title = "nearest-prototype accuracy"
+    scales: ClassVar = {"accuracy": Scale("proportion", 0, 1)}
+
+    def values(self, train: Features, test: Features, taxonomy: Taxonomy) -> dict[str, np.ndarray]:
+        from labels_matter.analysis.items import category_codes
+        from labels_matter.measures.category_gains import prototype_credit
+        from labels_matter.measures.vectors import group_sums
+
+        sums = group_sums(train.features, category_codes(train, taxonomy), len(taxonomy.basic))
+        return {"accuracy": prototype_credit(test.features, category_codes(test, taxonomy), sums)}
+
+    def draw(self, axes: Axes, metric: str, taxonomy: Taxonomy) -> None:
+        axes.axvline(1 / len(taxonomy.basic), color="grey", linestyle=":", linewidth=0.7)

@@ -1,0 +1,66 @@
+"""The measures of the test images: labels, distortions, and the likeness of models."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from labels_matter.analysis.measure import FeatureFiles, ImageMeasure, Measure
+from labels_matter.analysis.inputs import Benchmark, Categories
+from labels_matter.common.runs import Run
+
+
+if TYPE_CHECKING:
+    import numpy as np
+    from matplotlib.axes import Axes
+
+    from labels_matter.io.features import Features
+    from labels_matter.measures.odd_one_out import Similarity
+    from labels_matter.study.inference import Inference
+    from labels_matter.study.taxonomy import Taxonomy
+    from labels_matter.workflow.layout import Layout
+    from labels_matter.workflow.plan import Plan
+
+
+class Classification(Measure):
+    kind: Literal["classification"] = "classification"
+    title = "classification"
+    more_tables = ("confusion",)
+
+    def inputs(self, plan: Plan) -> Mapping[Run, Path]:
+        return plan.features("test")
+
+    def tabulate(self, given: Mapping[Run, Path], layout: Layout) -> None:
+        from labels_matter.analysis.classification import tabulate_classification
+
+        table, sampling = layout.table(self.kind), layout.sampling(self.kind)
+        tabulate_classification(given, table, sampling, layout.table("confusion"))
+
+
+class Robustness(Measure):
+    kind: Literal["robustness"] = "robustness"
+    title = "robustness"
+
+    def inputs(self, plan: Plan) -> Mapping[Run, Path] | None:
+        files = {run: plan.layout.work("robustness.npz", run) for run in plan.condition_runs}
+        return files if plan.study.robustness else None
+
+    def tabulate(self, given: Mapping[Run, Path], layout: Layout) -> None:
+        from labels_matter.analysis.robustness import tabulate_robustness
+
+        tabulate_robustness(given, layout.table(self.kind), layout.sampling(self.kind))
+
+
+class ModelSimilarity(Measure):
+    kind: Literal["model_similarity"] = "model_similarity"
+    title = "the similarity of models"
+    sampled = False
+
+    def inputs(self, plan: Plan) -> dict[str, Any]:
+        return {"tests": plan.features("test"), "distance": plan.study.rsa_distance}
+
+    def tabulate(self, given: dict[str, Any], layout: Layout) -> None:
+        from labels_matter.analysis.model_similarity import tabulate_model_similarity
+
+        tabulate_model_similarity(given["tests"], layout.table(self.kind), given["distance"])

@@ -1,0 +1,68 @@
+"""The measures of prototypes: odd-one-out choices, and the similarity of categories."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from labels_matter.analysis.measure import FeatureFiles, ImageMeasure, Measure
+from labels_matter.analysis.inputs import Judged
+from labels_matter.common.runs import Run
+
+
+if TYPE_CHECKING:
+    import numpy as np
+    from matplotlib.axes import Axes
+
+    from labels_matter.io.features import Features
+    from labels_matter.measures.odd_one_out import Similarity
+    from labels_matter.study.inference import Inference
+    from labels_matter.study.taxonomy import Taxonomy
+    from labels_matter.workflow.layout import Layout
+    from labels_matter.workflow.plan import Plan
+
+
+class Triplets(Measure):
+    kind: Literal["triplets"] = "triplets"
+    title = "odd one out"
+    more_tables = ("disagreements", "exclusions", "photographs")
+
+    def inputs(self, plan: Plan) -> Judged:
+        return plan.judged
+
+    def tabulate(self, given: Judged, layout: Layout) -> None:
+        from labels_matter.analysis.triplets import tabulate_triplets
+
+        table, *others = map(layout.table, self.tables)
+        tabulate_triplets(given, table, layout.sampling(self.kind), *others)
+
+
+class Readouts(Measure):
+    kind: Literal["readouts"] = "readouts"
+    title = "the other readouts"
+
+    def inputs(self, plan: Plan) -> tuple[Judged, tuple[str, ...]] | None:
+        return (plan.judged, plan.study.readouts) if plan.study.readouts else None
+
+    def minutes_a_run(self, given: tuple[Judged, tuple[str, ...]]) -> float:
+        return 5 if "learned" in given[1] else 1
+
+    def tabulate(self, given: tuple[Judged, tuple[str, ...]], layout: Layout) -> None:
+        from labels_matter.analysis.triplets import tabulate_readouts
+
+        tabulate_readouts(*given, layout.table(self.kind), layout.sampling(self.kind))
+
+
+class CategorySimilarity(Measure):
+    kind: Literal["similarity"] = "similarity"
+    title = "the similarity of categories"
+    sampled = False
+
+    def inputs(self, plan: Plan) -> Mapping[Run, Path]:
+        return plan.judged.categories.prototypes
+
+    def tabulate(self, given: Mapping[Run, Path], layout: Layout) -> None:
+        from labels_matter.analysis.similarity import tabulate_similarity
+
+        tabulate_similarity(given, layout.table(self.kind))
