@@ -29,15 +29,16 @@ def train(folder: Path, size: int, epochs: int) -> tuple[Path, list[dict]]:
     """Decode `folder/train` and train on it, on all cores. With no epochs, only initialise."""
     import torch
 
-    from labels_matter.common.runs import Run
     from labels_matter.images.build_store import build_store
     from labels_matter.images.selection import select
     from labels_matter.images.sources.plan import plan_source
     from labels_matter.io.assets import Finder
+    from labels_matter.models.encoders.cnn import Cnn
+    from labels_matter.models.objectives.labels import Labels
+    from labels_matter.models.recipe import Recipe
     from labels_matter.models.training import train_model
-    from labels_matter.study.conditions import Target
     from labels_matter.study.images import Images
-    from labels_matter.study.network import EncoderSettings, Training
+    from labels_matter.study.network import Training
     from labels_matter.study.taxonomy import Taxonomy
 
     threads, store, weights = torch.get_num_threads(), folder / "store.h5", folder / f"{epochs}.pt"
@@ -51,20 +52,26 @@ def train(folder: Path, size: int, epochs: int) -> tuple[Path, list[dict]]:
         part: select(images, part, store, source, taxonomy) for part in ("train", "validation")
     }
     np.save(folder / "validation.npy", parts["validation"].open().rows)
-    train_model(
-        run=Run("basic", 0),
-        targets=[(Target(labels="basic"), None)] if epochs else [],
-        start_from=None,
-        taxonomy=taxonomy,
-        size=size,
-        encoder=EncoderSettings(),
+    objectives = (Labels(labels="basic"),) if epochs else ()
+    recipe = Recipe(
+        seed=0,
+        encoder=Cnn(),
+        objectives=objectives,
         training=Training(max_epochs=epochs or 1),
+        size=size,
+        basic=taxonomy.basic,
+        labels=taxonomy.levels,
+        vectors=(None,) * len(objectives),
+        **parts,
+    )
+    train_model(
+        model="basic",
+        recipe=recipe,
         precision_record=folder / "precision.txt",
         weights=weights,
         history=folder / "history.csv",
         code="",
         threads=threads,
-        **parts,
     )
     return weights, torch.load(weights, weights_only=True)["provenance"]["history"]
 

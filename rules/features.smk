@@ -45,6 +45,7 @@ rule extract_other:
         **step(
             "models.extraction.extract_set",
             images=lambda w: pictures[w.images].selection,
+            set_name=lambda w: w.images,
             leaks=lambda w: pictures[w.images].leaks,
         ),
     resources:
@@ -76,6 +77,7 @@ rule extract_pretrained:
             settings=lambda w: study.pretrained[w.model],
             source=lambda w: pictures[w.images].source,
             images=lambda w: pictures[w.images].selection,
+            set_name=lambda w: w.images,
             leaks=lambda w: pictures[w.images].leaks,
         ),
     resources:

@@ -2,7 +2,7 @@ MAPS = {model: layout.work("tsne.csv", run) for model, run in FIRST_RUNS.items()
 RECONSTRUCTIONS = {
     model: layout.work("reconstructions.npz", FIRST_RUNS[model])
     for model, stage in plan.stages.items()
-    if model in study.conditions and any(target.pixels for target in stage.targets)
+    if model in study.conditions and stage.has_decoder
 }
 SHAPED = {name: TABLES[name] for name in ("summary", "classification", "photographs")}
 # Folders that users open and add to. Each is made in work/, and then copied by `publish`.

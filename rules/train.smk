@@ -41,17 +41,10 @@ rule train_model:
     params:
         **step(
             "models.training.train_model",
-            run=run_of,
-            targets=lambda w: plan.targets(w.model),
-            start_from=lambda w: plan.earlier_stage(run_of(w)),
-            taxonomy=lambda w: plan.labels(w.model),
-            train=pictures["train"].selection,
-            validation=pictures["validation"].selection,
-            size=study.images.size,
-            encoder=study.encoder,
-            training=study.training,
+            model=lambda w: w.model,
+            recipe=lambda w: plan.recipe(run_of(w)),
             precision_record=layout.root / "models" / "precision.txt",
-            code=lambda w: code_digest("models.training"),
+            code=lambda w: plan.training_code(w.model),
         ),
     # Trainings side by side are quicker than threads, and a seed then gives the same weights
     # however many cores there are.

@@ -13,7 +13,7 @@ import pytest
 import torch
 
 from labels_matter.io.taxonomy_table import read_taxonomy
-from labels_matter.models.network import load_network
+from labels_matter.models.reader import load_network
 from labels_matter.workflow.shipped import ROOT, STUDIES
 
 pytestmark = [

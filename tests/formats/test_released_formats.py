@@ -12,8 +12,7 @@ from labels_matter.behaviour.judgments import load_judgments
 from labels_matter.behaviour.read import read_judgments
 from labels_matter.common.errors import InputError
 from labels_matter.io.features import read_features
-from labels_matter.models.network import load_network
-from labels_matter.models.reader import Reader
+from labels_matter.models.reader import Reader, load_network
 from labels_matter.study.judgments import Reading
 
 V1 = Path(__file__).parent / "v1"
@@ -27,10 +26,11 @@ def test_features_1():
     assert found.provenance == {"model": "basic", "seed": 0}
 
 
-def test_weights_1_still_give_the_features_that_they_gave():
-    reader, stored = Reader(V1 / "weights.pt"), read_features(V1 / "test.h5")
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_weights_still_give_the_features_that_they_gave(version):
+    reader, stored = Reader(V1.parent / version / "weights.pt"), read_features(V1 / "test.h5")
     pixels = (np.arange(2 * 32 * 32 * 3).reshape(2, 32, 32, 3) % 251).astype(np.uint8)
-    (block,) = reader.blocks(reader.pictures(pixels, np.arange(2)), heads=True)
+    (block,) = reader.blocks(reader.batches(pixels, np.arange(2)), heads=True)
     assert block.keys() == {"features", "scores", "reconstruction_error"}
     for name, values in block.items():
         np.testing.assert_allclose(values, stored.extras.get(name, stored.features), atol=1e-4)

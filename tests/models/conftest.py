@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from labels_matter.common.runs import Run
 from labels_matter.embeddings.toy_meanings import write_toy_word_vectors
 from labels_matter.embeddings.word_vectors import label_vectors
 from labels_matter.images.build_store import build_store
+from labels_matter.models.loop import Loop
 from labels_matter.models.training import train_model
 from labels_matter.study.loading import load_study
 from labels_matter.workflow.layout import Layout
@@ -26,24 +29,26 @@ class Toy:
         self.no_leaks = folder / "leakage.csv"
         self.no_leaks.write_text("set,image\n")
 
-    def train(self, model, folder, seed=0, code="", **training):
-        """Returns the weights file."""
-        plan, layout, run = self.plan, Layout(folder), Run(model, seed)
-        stage = plan.stages[model]
+    def train(self, model, folder, seed=0, code="", changes=None, **training):
+        """Returns the weights file. `changes` replace parts of the recipe."""
+        layout, run, stage = Layout(folder), Run(model, seed), self.plan.stages[model]
+        recipe = stage.recipe(
+            self.plan.study,
+            self.plan.taxonomy,
+            seed,
+            self.sets["train"],
+            self.sets["validation"],
+            lambda level, _: self.folder / f"{level}.h5",
+            stage.after and self.train(stage.after, folder, seed, code, changes, **training),
+        )
+        training = recipe.training.model_copy(update=training)
         train_model(
-            run=run,
-            targets=[(t, t.vectors and self.folder / f"{t.vectors}.h5") for t in stage.targets],
-            start_from=stage.after and self.train(stage.after, folder, seed, code, **training),
-            taxonomy=plan.labels(model),
-            train=self.sets["train"],
-            validation=self.sets["validation"],
-            size=28,
-            encoder=plan.study.encoder,
-            training=plan.study.training.model_copy(update=training),
+            model=model,
+            recipe=replace(recipe, training=training, **changes or {}),
+            code=code,
             precision_record=folder / "precision.txt",
             weights=layout.model(run),
             history=layout.model(run, "history.csv"),
-            code=code,
         )
         return layout.model(run)
 
@@ -58,3 +63,23 @@ def trained(toy, tmp_path_factory):
     """A condition's weights under the toy study's own settings. Each is trained once."""
     folder = tmp_path_factory.mktemp("trained")
     return lambda model: toy.train(model, folder)
+
+
+@pytest.fixture
+def epochs_run(monkeypatch):
+    """The number of each epoch that is trained. It dies in those that `.fatal` holds."""
+
+    class Epochs(list):
+        fatal = ()
+
+    run, train_epoch = Epochs(), Loop._train_epoch
+
+    def watched(self, step, epoch):
+        loss = train_epoch(self, step, epoch)
+        if epoch in run.fatal:
+            raise KeyboardInterrupt
+        run.append(epoch)
+        return loss
+
+    monkeypatch.setattr(Loop, "_train_epoch", watched)
+    return run

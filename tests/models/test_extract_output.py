@@ -18,7 +18,7 @@ def extract(trained, tmp_path):
 
 def test_a_studys_own_files_are_never_replaced(extract, toy, trained, tmp_path, capsys):
     features, store = tmp_path / "test.h5", tmp_path / "store.h5"
-    write_set(Reader(trained("basic")), toy.sets["test"].open(), features)
+    write_set(Reader(trained("basic")), toy.sets["test"].open(), "test", features)
     store.write_bytes(toy.sets["test"].store.read_bytes())
     for file in (features, store):
         before = file.read_bytes()

@@ -14,9 +14,8 @@ from labels_matter.common.errors import InputError
 from labels_matter.images.sources.read import list_entries
 from labels_matter.io.features import read_features
 from labels_matter.models.extraction import write_set
-from labels_matter.models.network import load_network
 from labels_matter.models.pretrained import check_layer, extract_pretrained, layer_features
-from labels_matter.models.reader import Reader
+from labels_matter.models.reader import Reader, load_network
 from labels_matter.models.robustness import distort, measure_robustness
 from labels_matter.study.network import Pretrained, Robustness
 from tests.archives import write_files
@@ -29,7 +28,7 @@ def files(toy):
 
 def test_extract_gives_the_studys_own_features(toy, trained, files, tmp_path):
     weights = trained("basic")
-    write_set(Reader(weights), toy.sets["test"].open(), tmp_path / "study.h5")
+    write_set(Reader(weights), toy.sets["test"].open(), "test", tmp_path / "study.h5")
     study = read_features(tmp_path / "study.h5")
     folder = write_files(tmp_path / "my pictures", {**files, ".DS_Store": b"", "0-0/._a.png": b""})
     assert main(["extract", str(weights), str(folder), "-o", str(tmp_path / "out.h5")]) == 0
@@ -79,7 +78,7 @@ def test_extract_refuses_bad_input_and_keeps_the_old_output(trained, files, tmp_
 
 def test_the_bottleneck_is_read_before_the_last_normalisation_or_after(toy, trained, tmp_path):
     contents = torch.load(trained("basic"), weights_only=True)
-    contents["blueprint"]["bottleneck"] = "after_norm"
+    contents["blueprint"]["encoder"]["bottleneck"] = "after_norm"
     torch.save(contents, tmp_path / "after.pt")
     inputs = torch.randn(2, 3, 28, 28)
     readers = Reader(trained("basic")), Reader(tmp_path / "after.pt")
@@ -97,6 +96,7 @@ def pretrained_features(toy, folder, **settings):
         weights=folder / "weights.pt",
         source=toy.plan.pictures["test"].source,
         images=toy.sets["test"],
+        set_name="test",
         leaks=None,
         output=folder / "test.h5",
     )
@@ -108,6 +108,7 @@ def test_a_pretrained_layer_equals_timms_with_its_own_preprocessing(toy, files, 
     model = timm.create_model("test_resnet.r160_in1k").eval()
     torch.save(model.state_dict(), tmp_path / "weights.pt")
     found = pretrained_features(toy, tmp_path, model="test_resnet.r160_in1k", layer="layer4")
+    assert found.provenance["set"] == "test"
     write_files(tmp_path, {"one.png": files[found.image[77]]})
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     with torch.no_grad():
@@ -189,7 +190,7 @@ def test_robustness_starts_at_the_plain_accuracy_and_falls(toy, trained, tmp_pat
         settings=Robustness(shift=(0,), scale=(1,), illumination=(1,), blur=(0,), noise=(0, 1)),
         output=tmp_path / "robustness.npz",
     )
-    write_set(Reader(weights), images.open(), tmp_path / "test.h5", heads=True)
+    write_set(Reader(weights), images.open(), "test", tmp_path / "test.h5")
     plain, found = read_features(tmp_path / "test.h5").extras, np.load(tmp_path / "robustness.npz")
     right = plain["scores"].argmax(1) == plain["truth"].argmax(1)
     noisy = (found["distortion"] == "noise") & (found["strength"] == 1)

@@ -1,16 +1,24 @@
+import shutil
+from pathlib import Path
+
+import h5py
 import numpy as np
 import pytest
 import torch
 
+from labels_matter.cli import main
 from labels_matter.common.errors import InputError
 from labels_matter.common.version import VERSION
 from labels_matter.io.features import read_features
 from labels_matter.io.tables import read_table
-from labels_matter.models import hardware, loop, training
+from labels_matter.models import hardware, loop
+from labels_matter.models.encoders.cnn import Cnn
 from labels_matter.models.extraction import write_set
-from labels_matter.models.network import load_network
-from labels_matter.models.reader import Reader
+from labels_matter.models.loop import Loop
+from labels_matter.models.reader import Reader, load_network
+from labels_matter.models.weights import tensors_digest
 from labels_matter.study.conditions import PRESETS
+from tests.archives import pictures, write_folder
 
 ONE_STAGE = [name for name, preset in PRESETS.items() if len(preset["stages"]) == 1]
 
@@ -23,29 +31,9 @@ def same(first, second):
     return first.keys() == second.keys() and all(first[key].equal(second[key]) for key in first)
 
 
-@pytest.fixture
-def epochs_run(monkeypatch):
-    """The number of each epoch that is trained. It dies in those that `.fatal` holds."""
-
-    class Epochs(list):
-        fatal = ()
-
-    run, train_epoch = Epochs(), loop._train_epoch
-
-    def watched(network, lesson, step, epoch):
-        loss = train_epoch(network, lesson, step, epoch)
-        if epoch in run.fatal:
-            raise KeyboardInterrupt
-        run.append(epoch)
-        return loss
-
-    monkeypatch.setattr(loop, "_train_epoch", watched)
-    return run
-
-
 @pytest.mark.parametrize("condition", [name for name in PRESETS if name != "untrained"])
 def test_every_condition_learns_on_the_toy_study(condition, toy, trained, tmp_path):
-    write_set(Reader(trained(condition)), toy.sets["test"].open(), tmp_path / "test.h5", heads=True)
+    write_set(Reader(trained(condition)), toy.sets["test"].open(), "test", tmp_path / "test.h5")
     found = read_features(tmp_path / "test.h5").extras
     assert ("scores" in found) == (condition != "autoencoder")
     assert ("reconstruction_error" in found) == condition.startswith("autoencoder")
@@ -58,21 +46,23 @@ def test_every_condition_learns_on_the_toy_study(condition, toy, trained, tmp_pa
 
 
 def test_conditions_of_one_seed_start_alike_and_see_the_same_batches(toy, tmp_path, monkeypatch):
-    starts, batches, fit, forward = {}, {}, training.fit, loop._forward
+    starts, batches, fit, forward = {}, {}, Loop.fit, Loop._forward
 
-    def watched_fit(network, lesson, checkpoint):
-        starts[lesson.title] = {k: v.cpu().clone() for k, v in network.encoder.state_dict().items()}
-        return fit(network, lesson, checkpoint)
+    def watched_fit(self, checkpoint):
+        starts[self.title] = {
+            k: v.cpu().clone() for k, v in self.network.encoder.state_dict().items()
+        }
+        return fit(self, checkpoint)
 
-    def watched_forward(network, lesson, pictures, category):
-        batches.setdefault(lesson.title, []).append(
-            (pictures.cpu().numpy().tobytes(), category.tolist())
+    def watched_forward(self, images, category):
+        batches.setdefault(self.title, []).append(
+            (images.cpu().numpy().tobytes(), category.tolist())
         )
-        return forward(network, lesson, pictures, category)
+        return forward(self, images, category)
 
     monkeypatch.setattr(loop, "Replayed", lambda step, _: step)  # a replay cannot be watched
-    monkeypatch.setattr(training, "fit", watched_fit)
-    monkeypatch.setattr(loop, "_forward", watched_forward)
+    monkeypatch.setattr(Loop, "fit", watched_fit)
+    monkeypatch.setattr(Loop, "_forward", watched_forward)
     for condition, seed in [*((name, 3) for name in ONE_STAGE), ("basic", 4)]:
         toy.train(condition, tmp_path, seed, max_epochs=1, augment=("flip",))
     untrained = load_network(toy.train("untrained", tmp_path, 3))[0].encoder.state_dict()
@@ -121,10 +111,105 @@ def test_a_checkpoint_serves_only_its_own_settings_data_and_code(toy, tmp_path, 
     assert epochs_run == [1] * 4
 
 
+def test_a_checkpoint_counts_vectors_by_content_and_not_the_bottleneck(toy, tmp_path, epochs_run):
+    toy.train("basic_vectors", tmp_path, max_epochs=1)
+    moved = Path(shutil.copy(toy.folder / "basic.h5", tmp_path))
+    after = toy.plan.study.encoder.model_copy(update={"bottleneck": "after_norm"})
+    changes = {"vectors": (moved,), "encoder": after}
+    weights = toy.train("basic_vectors", tmp_path, changes=changes, max_epochs=1)
+    assert (epochs_run, load_network(weights)[0].blueprint.encoder) == ([1], after)
+    with h5py.File(moved, "r+") as file:
+        file["features"][0, 0] += 1
+    toy.train("basic_vectors", tmp_path, changes=changes, max_epochs=1)
+    assert epochs_run == [1, 1]
+
+
+def test_a_new_setting_counts_without_being_listed(toy, tmp_path, epochs_run):
+    class Later(Cnn):
+        new: int
+
+    for new in (1, 2, 1):
+        encoder = Later(new=new, widths=(2, 2, 2, 2, 32))
+        toy.train("basic", tmp_path, changes={"encoder": encoder}, max_epochs=1)
+    assert epochs_run == [1, 1]
+
+
+def test_another_cap_ends_as_an_unbroken_run_would(toy, tmp_path, epochs_run):
+    def train(folder, cap):
+        weights = toy.train("basic", folder, max_epochs=cap)
+        history = read_table(weights.with_name("history.csv")).drop(columns="seconds")
+        return tensors_digest(state(weights)), history.to_csv()
+
+    unbroken = {cap: train(tmp_path / str(cap), cap) for cap in (1, 2, 3)}
+    assert len({digest for digest, _ in unbroken.values()}) == 3
+    for cap, epochs in [(1, [1]), (3, [2, 3]), (1, []), (2, [1, 2]), (3, []), (2, [])]:
+        epochs_run.clear()
+        assert (train(tmp_path, cap), epochs_run) == (unbroken[cap], epochs)
+    assert not list(tmp_path.rglob("weights-*"))
+
+
+@pytest.mark.parametrize(("stops_early", "epochs"), [(True, [3]), (False, [3, 1, 2, 3])])
+def test_a_raised_cap_serves_a_second_stage(
+    stops_early, epochs, toy, tmp_path, epochs_run, monkeypatch
+):
+    def validate(self):
+        return (1 if stops_early and self.title == "basic, seed 0" else -epochs_run[-1]), None
+
+    monkeypatch.setattr(Loop, "_validate", validate)
+    model = "basic_then_superordinate"
+    unbroken = toy.train(model, tmp_path / "unbroken", patience=1, max_epochs=3)
+    toy.train(model, tmp_path, patience=1, max_epochs=2)
+    epochs_run.clear()
+    assert same(state(toy.train(model, tmp_path, patience=1, max_epochs=3)), state(unbroken))
+    assert epochs_run == epochs
+
+
+def test_weights_are_kept_unless_a_checkpoint_gives_them_back(toy, tmp_path):
+    def kept():
+        return {file.read_bytes() for file in weights.parent.glob("weights-*.pt")}
+
+    toy.train("basic", tmp_path, max_epochs=1)
+    weights = toy.train("basic", tmp_path, max_epochs=1, learning_rate=0.002)
+    assert not kept()
+    older_code = weights.read_bytes()
+    no_checkpoint = toy.train("basic", tmp_path, code="new", max_epochs=1).read_bytes()
+    for checkpoint in weights.parent.glob("checkpoint-*"):
+        checkpoint.unlink()
+    toy.train("basic", tmp_path, code="new", max_epochs=1, learning_rate=0.002)
+    assert kept() == {older_code, no_checkpoint}
+
+
+def test_an_earlier_releases_weights_are_kept_and_still_extract(toy, tmp_path):
+    released, weights = Path(__file__).parents[1] / "formats/v1", toy.train("untrained", tmp_path)
+    shutil.copy(released / "weights.pt", weights)
+    toy.train("untrained", tmp_path)
+    (kept,) = weights.parent.glob("weights-*.pt")
+    assert kept.read_bytes() == (released / "weights.pt").read_bytes()
+    write_folder(tmp_path / "in", pictures(["ant"], 1))
+    assert main(["extract", str(kept), str(tmp_path / "in"), "-o", str(tmp_path / "o.h5")]) == 0
+
+
+def test_features_say_what_they_were_trained_on(toy, trained, tmp_path):
+    taxonomy = toy.plan.taxonomy
+    for model, levels, shuffled in [
+        ("basic_then_superordinate", ["basic", "superordinate"], False),
+        ("shuffled_superordinate", ["superordinate"], True),
+    ]:
+        write_set(Reader(trained(model)), toy.sets["test"].open(), "things", tmp_path / "f.h5")
+        made = read_features(tmp_path / "f.h5").provenance
+        assert (made["model"], made["seed"], made["set"]) == (model, 0, "things")
+        assert made["labels"] == {
+            k: dict(zip(taxonomy.basic, taxonomy.column(k), strict=True)) for k in levels
+        }
+        assert made["stages_trained"] == [
+            [{"kind": "labels", "labels": [k], "shuffled": shuffled, "weight": 1}] for k in levels
+        ]
+
+
 def test_weights_name_each_release_that_trained_them(toy, tmp_path, epochs_run, monkeypatch):
     describe = hardware.describe
     with monkeypatch.context() as first_release, pytest.raises(KeyboardInterrupt):
-        first_release.setattr(hardware, "describe", lambda d: dict([*describe(d).items()][:2]))
+        first_release.setattr(hardware, "describe", lambda d: describe(d) | {"release": "0.1.0"})
         epochs_run.fatal = [2]
         toy.train("basic", tmp_path, max_epochs=2)
     epochs_run.fatal = ()
@@ -136,11 +221,13 @@ def test_weights_name_each_release_that_trained_them(toy, tmp_path, epochs_run, 
 def test_early_stopping_keeps_the_epoch_of_lowest_validation_loss(toy, tmp_path, monkeypatch):
     losses, states = iter([3.0, 1.0, 2.0, 1.0, 0.1]), []
 
-    def validate(network, lesson):
-        states.append({key: value.cpu().clone() for key, value in network.state_dict().items()})
+    def validate(self):
+        states.append(
+            {key: value.cpu().clone() for key, value in self.network.state_dict().items()}
+        )
         return next(losses), None
 
-    monkeypatch.setattr(loop, "_validate", validate)
+    monkeypatch.setattr(Loop, "_validate", validate)
     weights = toy.train("basic", tmp_path, patience=2)
     history = read_table(weights.with_name("history.csv"))
     assert history.best.tolist() == ["false", "true", "false", "false"]

@@ -105,7 +105,7 @@ EDITS = {
     "profile": (none, ["--profile", "profiles/slurm"], {}),
     "gpu": (none, ["--resources", "gpu=1"], {}),
     "touched pictures": (touch_pictures, [], {}),
-    "comment": (code("models/encoder.py", "# a remark"), [], {}),
+    "comment": (code("models/encoders/cnn.py", "# a remark"), [], {}),
     "docstring": (text(f"{SOURCE}/models/loop.py", '"""The one', '"""Our one'), [], {}),
     "download code": (code("data/download.py"), [], {}),
     "measure code": (code("measures/clustering.py"), [], CLUSTERING),
@@ -126,7 +126,7 @@ EDITS = {
     ),
     "seed added": (none, ["--config", "seeds=[0,1]"], TRAINING),
     "extraction code": (code("models/extraction.py"), [], FEATURES),
-    "encoder code": (code("models/encoder.py"), [], TRAINING),
+    "encoder code": (code("models/encoders/cnn.py"), [], TRAINING),
     "training setting": (none, ["--config", "training={learning_rate: 1e-2}"], TRAINING),
     "one level's labels": (
         text("taxonomy.csv", "bee,insect", "bee,vessel"),

@@ -30,7 +30,7 @@ def outline(findings: Findings) -> Iterator[str]:
         yield "Nothing to download."
     if copies := [asset.path.name for asset in plan.sources.changeable() if asset.path.exists()]:
         yield f"Checked as last downloaded; a run fetches these again: {', '.join(copies)}"
-    stages, seeds = sum(bool(one.targets) for one in plan.stages.values()), len(plan.study.seeds)
+    stages, seeds = sum(bool(one.objectives) for one in plan.stages.values()), len(plan.study.seeds)
     yield f"Trainings: {stages * seeds} ({stages} for each seed)"
 
 

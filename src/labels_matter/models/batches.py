@@ -1,4 +1,4 @@
-"""Batches of uint8 pictures, cropped and mirrored in bulk."""
+"""Batches of uint8 images, cropped and mirrored in bulk."""
 
 import warnings
 from collections.abc import Collection, Iterator
@@ -14,19 +14,19 @@ _CPU_BATCH_PIXELS = 16 * 56 * 56
 _GPU_BATCH_PIXELS = 64 * 224 * 224
 
 
-class Pictures:
+class ImageBatches:
     """Some rows of an image store. Batches come with their positions among those rows."""
 
     def __init__(
         self, pixels: np.ndarray, rows: np.ndarray, size: int, device: torch.device
     ) -> None:
-        with warnings.catch_warnings(action="ignore"):  # the store is read-only, and only read
+        with warnings.catch_warnings(action="ignore"):  # PyTorch warns of a read-only array.
             store = torch.from_numpy(pixels)
         self.size, self.device = size, device
         self._rows = torch.as_tensor(rows, dtype=torch.int64)
         self._store = store
         self._margin = store.shape[1] - size
-        # Otherwise they stay mapped from disk, so that a store larger than memory still trains.
+        # Images that do not fit on a GPU stay mapped from disk, so any size of store trains.
         if device.type == "cuda" and len(rows) * pixels[0].nbytes < _free_bytes(device) / 2:
             self._store = torch.empty(
                 (len(rows), *store.shape[1:]), dtype=torch.uint8, device=device
@@ -39,7 +39,7 @@ class Pictures:
         return len(self._rows)
 
     def in_order(self) -> Iterator[tuple[slice, Tensor]]:
-        """Every picture's central crop."""
+        """Every image's central crop."""
         step = evaluation_batch(self.size, self.device)
         centre = slice(self._margin // 2, self._margin // 2 + self.size)
         for start in range(0, len(self), step):
@@ -60,7 +60,7 @@ class Pictures:
         held = self._store.device
         rows, corners = self._rows[order.to(held)], corners.to(held)
         order, mirrored = order.to(self.device), mirrored.to(self.device)
-        # A view of every crop: picture, top, left, and then its rows, each whole in memory.
+        # This views every crop by image, top and left. Each of its rows is whole in memory.
         crops = self._store.flatten(2).unfold(1, self.size, 1).unfold(2, 3 * self.size, 3)
         for start in range(0, count, batch_size):
             part = slice(start, start + batch_size)
@@ -71,13 +71,13 @@ class Pictures:
             yield order[part], batch
 
     def statistics(self) -> tuple[Tensor, Tensor]:
-        """The mean of blue, green and red, and the standard deviation about those means."""
+        """The mean of red, green and blue, and the standard deviation about those means."""
         sums = torch.zeros(2, 3 * self.size, dtype=torch.float64, device=self.device)
         for _, batch in self.in_order():
             rows = batch.reshape(-1, 3 * self.size).float()
             sums += torch.stack((rows.sum(0), rows.square_().sum(0)))
         mean, square = sums.view(2, -1, 3).sum(1) / (len(self) * self.size**2)
-        return mean.flip(0).float(), (square - mean**2).mean().clamp(min=1).sqrt().float()
+        return mean.float(), (square - mean**2).mean().clamp(min=1).sqrt().float()
 
 
 def evaluation_batch(size: int, device: torch.device) -> int:

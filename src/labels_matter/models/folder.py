@@ -1,4 +1,4 @@
-"""Features of any folder of pictures, decoded and read as a study's own are."""
+"""Features of any folder of images, decoded and read as a study's own are."""
 
 import unicodedata
 from collections import Counter
@@ -37,7 +37,7 @@ def extract_folder(weights: Path, folder: Path, output: Path) -> int:
         for pixels in decode_all(
             entries, reader.network.blueprint.stored_size, threads, str(folder)
         )
-        for block in reader.blocks(reader.pictures(pixels, np.arange(len(pixels))))
+        for block in reader.blocks(reader.batches(pixels, np.arange(len(pixels))))
     )
     image, basic = [e.image for e in entries], [e.category for e in entries]
     write_features(output, blocks, image, basic, reader.provenance)
@@ -45,13 +45,13 @@ def extract_folder(weights: Path, folder: Path, output: Path) -> int:
 
 
 def _is_extracted(path: Path) -> bool:
-    """A study's features of a trained model also record its store of `images`."""
+    """A study's own features also record its store of `images`."""
     provenance = read_provenance(path)
-    return "bottleneck" in provenance and "images" not in provenance
+    return "labels_matter" in provenance and "images" not in provenance
 
 
 def _entries(folder: Path) -> Sequence[Entry]:
-    """A picture's category is its folder's name, or its folder's path if two share the name."""
+    """An image's category is its folder's name, or its folder's path if two share the name."""
     files = {unicodedata.normalize("NFC", name): folder / name for name in walk(folder)}
     if not files:
         raise InputError(f"{folder} holds no pictures.")

@@ -5,13 +5,13 @@ from pathlib import Path
 import timm
 
 from labels_matter.common.errors import InputError
-from labels_matter.models.network import save_tensors
+from labels_matter.models.weights import save_tensors
 
 
 def fetch_weights(*, model: str, output: Path) -> None:
     try:
         state = timm.create_model(model, pretrained=True).state_dict()
-    except Exception as error:  # the hub's client, its HTTP library and timm each have their own
+    except Exception as error:  # The hub's client, its HTTP library and timm raise their own.
         raise InputError(
             f"The weights of {model} could not be fetched from Hugging Face: {error}\n"
             f"Run the same study's `data` target where there is a network and copy its "

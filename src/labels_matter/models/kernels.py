@@ -1,6 +1,6 @@
 """Refusing a GPU for which the installed PyTorch has no kernels.
 
-This stands apart from `hardware`, whose every edit counts as a change to the training code.
+It is not in `hardware`, because an edit to that module retrains every model.
 """
 
 import re

@@ -5,7 +5,7 @@ import logging
 import math
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,11 @@ from tqdm import tqdm
 
 from labels_matter.common.errors import InputError
 from labels_matter.models import hardware
-from labels_matter.models.batches import Pictures
-from labels_matter.models.network import Network, save_tensors
+from labels_matter.models.batches import ImageBatches
+from labels_matter.models.network import Head, Network
+from labels_matter.models.randomness import seed_torch
 from labels_matter.models.replay import Replayed
+from labels_matter.models.weights import load_tensors, save_tensors
 from labels_matter.study.network import Training
 
 log = logging.getLogger(__name__)
@@ -26,141 +28,132 @@ History = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
-class Examples:
-    pictures: Pictures
-    category: Tensor
+class Loop:
+    """Each set comes with its images' categories, and `training.precision` is not `auto`."""
 
-
-@dataclass(frozen=True)
-class Lesson:
-    """One stage's work. `training.precision` is resolved, and `weights` has one for each head."""
-
-    train: Examples
-    validation: Examples
-    weights: Sequence[float]
+    network: Network
+    train: tuple[ImageBatches, Tensor]
+    validation: tuple[ImageBatches, Tensor]
     training: Training
     seed: int
     title: str
 
+    def fit(self, checkpoint: Path) -> History:
+        """Leave the network with the weights of its lowest validation loss, and list the epochs.
 
-def fit(network: Network, lesson: Lesson, checkpoint: Path) -> History:
-    """Train `network`, leave it with the weights of its lowest validation loss, and say how.
+        It goes on from `checkpoint`, which must be particular to all but `max_epochs`. That holds
+        the `best` weights so far, and in `results`, by epoch, all that a training has ended with.
+        """
+        cap, patience = self.training.max_epochs, self.training.patience
+        saved = load_tensors(checkpoint) if checkpoint.exists() else {"history": [], "results": {}}
+        self._go_on(saved, checkpoint)
+        history = saved["history"][:cap]
+        best = _best_epoch(history)
+        if best not in saved["results"]:
+            if best != _best_epoch(saved["history"]):
+                # The cap was lowered, and that epoch's weights are gone, so it starts anew.
+                return self.fit(checkpoint.with_stem(f"{checkpoint.stem}-{cap}"))
+            saved["results"][best] = saved["best"]
+            save_tensors(saved, checkpoint)
+        self.network.load_state_dict(saved["results"][best])
+        capped = len(history) - best < patience
+        return [{**row, "best": row["epoch"] == best, "capped": capped} for row in history]
 
-    It goes on from `checkpoint` where that exists, so the path must be particular to the
-    settings, data and code.
-    """
-    training, device = lesson.training, lesson.train.pictures.device
-    on_gpu = device.type == "cuda"
-    optimiser = torch.optim.Adam(
-        network.parameters(), lr=training.learning_rate, fused=True, capturable=on_gpu
-    )
-    history: History = []
-    best: dict[str, Tensor] = {}
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
-        history, best = saved["history"], saved["best"]
-        if _goes_on(history, training):
+    def _go_on(self, saved: dict[str, Any], checkpoint: Path) -> None:
+        network, training, history = self.network, self.training, saved["history"]
+        device = self.train[0].device
+        on_gpu = device.type == "cuda"
+        optimiser = torch.optim.Adam(
+            network.parameters(), lr=training.learning_rate, fused=True, capturable=on_gpu
+        )
+        if history:
+            log.info("%s: resuming after epoch %d", self.title, len(history))
+        if "moments" in saved and len(history) < training.max_epochs:
             network.load_state_dict(saved["network"])
             optimiser.load_state_dict({**optimiser.state_dict(), "state": saved["moments"]})
-        log.info("%s: resuming after epoch %d", lesson.title, len(history))
 
-    def learn(pictures: Tensor, category: Tensor) -> Tensor:
-        optimiser.zero_grad()
-        loss, _ = _forward(network, lesson, pictures, category)
-        loss.backward()
-        optimiser.step()
-        return loss.detach()
+        def learn(images: Tensor, category: Tensor) -> Tensor:
+            optimiser.zero_grad()
+            loss, _ = self._forward(images, category)
+            loss.backward()
+            optimiser.step()
+            return loss.detach()
 
-    step = Replayed(learn, training.batch_size) if on_gpu else learn
-    while _goes_on(history, training):
-        epoch, started = len(history) + 1, time.perf_counter()
-        train_loss = _train_epoch(network, lesson, step, epoch)
-        validation_loss, accuracy = _validate(network, lesson)
-        if not math.isfinite(train_loss + validation_loss):
-            raise InputError(
-                f"{lesson.title}: the loss diverged in epoch {epoch}. "
-                f"Lower training.learning_rate from {training.learning_rate}."
-            )
-        measured = {
-            "epoch": epoch,
-            "train_loss": train_loss,
-            "validation_loss": validation_loss,
-            "validation_accuracy": accuracy,
-            "seconds": round(time.perf_counter() - started, 3),
-        }
-        history.append(measured | hardware.describe(device))
-        if _since_best(history) == 0:
-            best = copy.deepcopy(network.state_dict())
-        saved = {"history": history, "best": best}
-        if _goes_on(history, training):
+        step = Replayed(learn, training.batch_size) if on_gpu else learn
+        while len(history) < min(training.max_epochs, _best_epoch(history) + training.patience):
+            epoch, started = len(history) + 1, time.perf_counter()
+            train_loss = self._train_epoch(step, epoch)
+            validation_loss, accuracy = self._validate()
+            if not math.isfinite(train_loss + validation_loss):
+                raise InputError(
+                    f"{self.title}: the loss diverged in epoch {epoch}. "
+                    f"Lower training.learning_rate from {training.learning_rate}."
+                )
+            measured = {
+                "epoch": epoch,
+                "train_loss": train_loss,
+                "validation_loss": validation_loss,
+                "validation_accuracy": accuracy,
+                "seconds": round(time.perf_counter() - started, 3),
+            }
+            history.append(measured | hardware.describe(device))
+            if _best_epoch(history) == epoch:
+                saved["best"] = copy.deepcopy(network.state_dict())
             saved |= {"network": network.state_dict(), "moments": optimiser.state_dict()["state"]}
-        save_tensors(saved, checkpoint)
-        line = ", ".join(f"{key} {v:.4g}" for key, v in measured.items() if v is not None)
-        log.info("%s: %s", lesson.title, line)
+            if epoch - _best_epoch(history) == training.patience:  # No cap makes it go on.
+                del saved["network"], saved["moments"]
+            save_tensors(saved, checkpoint)
+            line = ", ".join(f"{key} {v:.4g}" for key, v in measured.items() if v is not None)
+            log.info("%s: %s", self.title, line)
 
-    network.load_state_dict(best)
-    waited = _since_best(history)
-    return [
-        {**row, "best": row["epoch"] == len(history) - waited, "capped": waited < training.patience}
-        for row in history
-    ]
+    def _forward(self, images: Tensor, category: Tensor) -> tuple[Tensor, dict[Head, Tensor]]:
+        """The weighted loss, and each head's output. Heads with the same views share a pass."""
+        network, reduced = self.network, self.training.precision == "bfloat16"
+        views = {head: head.objective.views(images) for head in network.outputs}
+        # A tensor is hashed by its identity.
+        inputs = {view: network.prepare(view) for view in dict.fromkeys(views.values())}
+        with torch.autocast(images.device.type, torch.bfloat16, reduced, cache_enabled=False):
+            codes = {view: network.encoder(prepared) for view, prepared in inputs.items()}
+            outputs = {head: head(codes[view]) for head, view in views.items()}
+        losses = [
+            h.objective.weight * h.objective.loss(h.module, outputs[h], inputs[view], category)
+            for h, view in views.items()
+        ]
+        return sum(losses[1:], losses[0]), outputs
+
+    def _train_epoch(self, step: Callable[[Tensor, Tensor], Tensor], epoch: int) -> float:
+        self.network.train()
+        seed_torch(self.seed, "epoch", epoch)
+        (images, category), training = self.train, self.training
+        batches = tqdm(
+            images.epoch(self.seed, epoch, training.batch_size, training.augment),
+            desc=f"{self.title}, epoch {epoch}",
+            total=math.ceil(len(images) / training.batch_size),
+            # A job's `sys.stderr` is its log. The bar shows only if this stream is a terminal.
+            file=sys.__stderr__,
+            disable=None,
+            leave=False,
+            mininterval=0.5,
+        )
+        total = torch.zeros((), device=images.device)  # Summing there avoids waiting for a GPU.
+        for positions, batch in batches:
+            total.add_(step(batch, category[positions]), alpha=len(batch))
+        return total.item() / len(images)
+
+    @torch.no_grad()
+    def _validate(self) -> tuple[float, float | None]:
+        self.network.eval()
+        seed_torch(self.seed, "validation")
+        (images, category), head = self.validation, self.network.classifier
+        total, right = torch.zeros(2, device=images.device)
+        for positions, batch in images.in_order():
+            loss, outputs = self._forward(batch, category[positions])
+            total += loss * len(batch)
+            if head:
+                right += head.exact(outputs[head], category[positions]).sum()
+        return total.item() / len(images), right.item() / len(images) if head else None
 
 
-def _goes_on(history: History, training: Training) -> bool:
-    return len(history) < training.max_epochs and _since_best(history) < training.patience
-
-
-def _since_best(history: History) -> int:
+def _best_epoch(history: History) -> int:
     losses = [row["validation_loss"] for row in history]
-    return len(losses) - 1 - losses.index(min(losses)) if losses else 0
-
-
-def _forward(
-    network: Network, lesson: Lesson, pictures: Tensor, category: Tensor
-) -> tuple[Tensor, dict[torch.nn.Module, Tensor]]:
-    """The weighted loss, and each head's output."""
-    inputs = network.encoder.inputs(pictures)
-    reduced = lesson.training.precision == "bfloat16"
-    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=reduced, cache_enabled=False):
-        _, code = network.encoder(inputs)
-        outputs: dict[torch.nn.Module, Tensor] = {head: head(code) for head in network.heads}
-    losses = [
-        weight * head.loss(outputs[head], inputs, category)
-        for head, weight in zip(network.heads, lesson.weights, strict=True)
-    ]
-    return sum(losses[1:], losses[0]), outputs
-
-
-def _train_epoch(
-    network: Network, lesson: Lesson, step: Callable[[Tensor, Tensor], Tensor], epoch: int
-) -> float:
-    network.train()
-    pictures, training = lesson.train.pictures, lesson.training
-    batches = tqdm(
-        pictures.epoch(lesson.seed, epoch, training.batch_size, training.augment),
-        desc=f"{lesson.title}, epoch {epoch}",
-        total=math.ceil(len(pictures) / training.batch_size),
-        # The process's own stream, since a job's `sys.stderr` is its log. No terminal, no bar.
-        file=sys.__stderr__,
-        disable=None,
-        leave=False,
-        mininterval=0.5,
-    )
-    total = torch.zeros((), device=pictures.device)  # kept there, so that a GPU is never waited for
-    for positions, batch in batches:
-        total.add_(step(batch, lesson.train.category[positions]), alpha=len(batch))
-    return total.item() / len(pictures)
-
-
-@torch.no_grad()
-def _validate(network: Network, lesson: Lesson) -> tuple[float, float | None]:
-    network.eval()
-    pictures, head = lesson.validation.pictures, network.label_head
-    total, right = torch.zeros(2, device=pictures.device)
-    for positions, batch in pictures.in_order():
-        category = lesson.validation.category[positions]
-        loss, outputs = _forward(network, lesson, batch, category)
-        total += loss * len(batch)
-        if head:
-            right += head.exact(outputs[head], category).sum()
-    return total.item() / len(pictures), right.item() / len(pictures) if head else None
+    return losses.index(min(losses)) + 1 if losses else 0

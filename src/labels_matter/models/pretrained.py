@@ -54,6 +54,7 @@ def extract_pretrained(
     weights: Path,
     source: Source,
     images: Selection,
+    set_name: str,
     leaks: Path | None,
     output: Path,
     threads: int = 1,
@@ -85,6 +86,7 @@ def extract_pretrained(
     provenance = {
         "pretrained": settings.model_dump(mode="json"),
         "preprocessing": preprocessing,
+        "set": set_name,
         "images": chosen.store.digest,
         "timm": timm.__version__,
         "labels_matter": VERSION,

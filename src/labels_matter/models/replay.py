@@ -35,7 +35,7 @@ class Replayed:
         return self._output
 
     def _directly(self, *batch: Tensor) -> Tensor:
-        # On the stream that records, which must have met the step's work before it does.
+        # The recording stream must have run the step before it can record it.
         self._stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self._stream):
             output = self._step(*batch)

@@ -2,28 +2,24 @@
 
 import csv
 import logging
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
+import h5py
 import torch
+from pydantic import BaseModel
 
-from labels_matter.study.digests import digest
-from labels_matter.common.runs import Run
-from labels_matter.common.version import FIRST_RELEASE
-from labels_matter.images.selection import ImageSet, Selection
 from labels_matter.io.files import written_aside
 from labels_matter.models import hardware
-from labels_matter.models.batches import Pictures
-from labels_matter.models.encoder import initialise
-from labels_matter.models.heads import LabelHead, PixelHead
-from labels_matter.models.loop import Examples, History, Lesson, fit
-from labels_matter.models.network import Blueprint, Network, load_network, save_network
-from labels_matter.models.randomness import generator
-from labels_matter.models.targets import describe_head
-from labels_matter.study.conditions import Target
-from labels_matter.study.network import EncoderSettings, Training
-from labels_matter.study.taxonomy import Taxonomy
+from labels_matter.models.batches import ImageBatches
+from labels_matter.models.loop import History, Loop
+from labels_matter.models.network import Blueprint, Network
+from labels_matter.models.randomness import generator, seed_torch
+from labels_matter.models.recipe import Recipe, as_json
+from labels_matter.models.weights import open_weights, save_weights, tensors_digest
+from labels_matter.study.digests import digest
+from labels_matter.study.network import KEEPS_CHECKPOINT
 
 log = logging.getLogger(__name__)
 
@@ -35,97 +31,101 @@ HISTORY_COLUMNS = (
 
 def train_model(
     *,
-    run: Run,
-    targets: Sequence[tuple[Target, Path | None]],
-    start_from: Path | None,
-    taxonomy: Taxonomy,
-    train: Selection,
-    validation: Selection,
-    size: int,
-    encoder: EncoderSettings,
-    training: Training,
+    model: str,
+    recipe: Recipe,
+    code: str,
     precision_record: Path,
     weights: Path,
     history: Path,
-    code: str,
     threads: int = 1,
     gpu: bool = False,
 ) -> None:
-    """Train on `targets`, each with its word vectors' file; with none, keep the first weights.
-
-    `start_from` is the stage before, whose encoder goes on under new heads. `code` is the
-    digest of the code that trains.
-    """
+    """`model` is the name of the result, and `code` the digest of the code that trains."""
     device = hardware.start(threads, gpu)
-    precision = hardware.study_precision(training.precision, device, precision_record)
-    training = training.model_copy(update={"precision": precision})
-    sets = train.open(), validation.open()
-    heads = tuple(describe_head(target, taxonomy, vectors, run.seed) for target, vectors in targets)
-    stored_size = sets[0].store.pixels.shape[1]
+    precision = hardware.study_precision(recipe.training.precision, device, precision_record)
+    recipe = replace(recipe, training=recipe.training.model_copy(update={"precision": precision}))
+    seed, encoder, objectives = recipe.seed, recipe.encoder, recipe.objectives
+    sets = {"train": recipe.train.open(), "validation": recipe.validation.open()}
+    store = sets["train"].store
+    vectors = [_read_vectors(path) if path else {} for path in recipe.vectors]
+    targets = [o.targets(recipe.labels, v, seed) for o, v in zip(objectives, vectors, strict=True)]
+    seed_torch(seed, "modules")
     network = Network(
-        Blueprint(size, stored_size, encoder.widths, encoder.bottleneck, taxonomy.basic, heads)
+        Blueprint(
+            recipe.size, store.pixels.shape[1], recipe.basic, encoder, objectives, (*targets,)
+        )
     )
-    examples = [_examples(network, images, device) for images in sets]
+    train, validation = (
+        (
+            ImageBatches(one.store.pixels, one.rows, recipe.size, device),
+            network.categories(one.basic).to(device),
+        )
+        for one in sets.values()
+    )
 
-    earlier: dict[str, Any] = {"stamp": None, "stages": 0, "history": []}
-    if start_from:
-        previous, earlier = load_network(start_from)
-        network.encoder.load_state_dict(previous.encoder.state_dict())
+    earlier: dict[str, Any] = {"history": [], "labels": {}, "stages_trained": []}
+    if recipe.start_from:
+        previous = open_weights(recipe.start_from)
+        earlier, names = previous["provenance"], network.encoder.state_dict()
+        network.encoder.load_state_dict({k: previous["state"][f"encoder.{k}"] for k in names})
     else:
-        initialise(network.encoder, encoder.initialisation, generator(run.seed, "encoder"))
-        mean, spread = examples[0].pictures.statistics()
-        network.encoder.mean.copy_(mean)
-        network.encoder.spread.copy_(spread)
-    for head in network.heads:
-        initialise(head, encoder.initialisation, generator(run.seed, type(head).__name__))
-    network.to(device)
+        encoder.start(network.encoder, train[0], generator(seed, "encoder"))
+    for head in network.outputs:
+        encoder.start_head(head.module, generator(seed, head.objective.stream))
 
-    loss_weights = [target.weight for target, _ in targets]
-    # By content, so that pictures that were only touched, moved or decoded again cost no epoch.
-    stamp = digest(
-        [code, run.seed, earlier["stamp"], size, encoder.widths, encoder.initialisation, training],
-        [[s.store.digest, s.rows.tolist()] for s in sets],
-        [one.category.tolist() for one in examples],
-        [_wanted(head) for head in network.heads],
-        loss_weights,
-    )
-    title, stage = f"{run.model}, seed {run.seed}", earlier["stages"] + 1
-    here = hardware.describe(device)
+    # Files count by content, so one that was touched, moved or made again costs no epoch.
+    contents = {
+        **{k: (one.store.digest, one.rows.tolist(), one.basic.tolist()) for k, one in sets.items()},
+        "vectors": [tensors_digest(table) for table in vectors],
+        "start_from": recipe.start_from and tensors_digest(network.encoder.state_dict()),
+    }
+    stamp = digest(code, _shaping(vars(recipe) | contents), paths=_uncounted)
+
+    title, here = f"{model}, seed {seed}", hardware.describe(device)
     log.info("%s: on %s, in %s", title, here["device"], precision)
-    epochs = earlier["history"]
-    if targets:
-        lesson = Lesson(examples[0], examples[1], loss_weights, training, run.seed, title)
-        checkpoint = weights.with_name(f"checkpoint-{stamp}.pt")
-        epochs = epochs + [{"stage": stage, **row} for row in fit(network, lesson, checkpoint)]
+    epochs, stages = earlier["history"], earlier["stages_trained"]
+    if objectives:
+        stages.append([as_json(one) for one in objectives])
+        loop = Loop(network.to(device), train, validation, recipe.training, seed, title)
+        trained = loop.fit(weights.with_name(f"checkpoint-{stamp}.pt"))
+        epochs += [{"stage": len(stages), **row} for row in trained]
 
-    places = [{"release": FIRST_RELEASE} | row for row in epochs or [here]]
+    labels = {k: dict(zip(recipe.basic, one, strict=True)) for k, one in recipe.labels.items()}
     provenance = {
-        "model": run.model,
-        "seed": run.seed,
+        "model": model,
+        "seed": seed,
         "stamp": stamp,
-        "stages": stage,
+        "stages_trained": stages,
+        "labels": earlier["labels"] | labels,
         "history": epochs,
-        "encoder": encoder.model_dump(mode="json"),
-        "training": training.model_dump(mode="json"),
-        "training_images": sets[0].store.digest,
-        # From the epochs, which may have been trained elsewhere, before an interruption.
-        **{key: "; ".join(sorted({row[key] for row in places})) for key in here},
+        "encoder": as_json(encoder),
+        "training": as_json(recipe.training),
+        "training_images": store.digest,
+        # Some epochs may have been trained elsewhere, before an interruption.
+        **{key: "; ".join(sorted({row[key] for row in epochs or [here]})) for key in here},
         "code": code,
     }
-    save_network(network, provenance, weights)
+    save_weights(network, provenance, weights)
     _write_history(epochs, history)
 
 
-def _examples(network: Network, images: ImageSet, device: torch.device) -> Examples:
-    pictures = Pictures(images.store.pixels, images.rows, network.blueprint.size, device)
-    return Examples(pictures, network.categories(images.basic).to(device))
+def _shaping(value: Any) -> Any:
+    """`value` without the settings that are marked KEEPS_CHECKPOINT."""
+    if isinstance(value, BaseModel):
+        fields = type(value).model_fields
+        value = {key: one for key, one in value if KEEPS_CHECKPOINT not in fields[key].metadata}
+    if isinstance(value, dict):
+        return {key: _shaping(one) for key, one in value.items()}
+    return [_shaping(one) for one in value] if isinstance(value, tuple) else value
 
 
-def _wanted(head: LabelHead | PixelHead) -> Any:
-    """What a head is asked for, rounded so that the last bits of arithmetic do not count."""
-    if isinstance(head, PixelHead):
-        return "pixels"
-    return head.kind, head.wanted.cpu().double().round(decimals=3).tolist()
+def _uncounted(path: object) -> NoReturn:
+    raise TypeError(f"The recipe names {path}, and train_model must count its content.")
+
+
+def _read_vectors(path: Path) -> dict[str, torch.Tensor]:
+    with h5py.File(path, "r", locking=False) as file:
+        return dict(zip(file["image"].asstr(), torch.tensor(file["features"][()]), strict=True))
 
 
 def _write_history(epochs: History, path: Path) -> None:

@@ -30,9 +30,7 @@ def differences(study: Study, taxonomy: Taxonomy, papers: Taxonomy) -> list[tupl
         ("Categories in common", str(len(papers.basic)), str(shared)),
         ("Training pictures", "ILSVRC2012", _source(images.train)),
         ("Test pictures", "THINGS", _source(images.test)),
-        ("Pooling", "in all five blocks", _pooling(images.size)),
-        ("Pixel values", "centred", "centred, and divided by their standard deviation"),
-        ("Filters", "not stated", ", ".join(map(str, study.encoder.widths))),
+        *study.encoder.departures(images.size),
         ("Learning rate", "not stated", str(training.learning_rate)),
         ("Batch size", "64", str(training.batch_size)),
         ("Augmentation", "none mentioned", ", ".join(training.augment) or "none mentioned"),
@@ -67,10 +65,6 @@ def _source(source: ImageSource | None) -> str:
     return _SOURCES[source.kind] + named
 
 
-def _pooling(size: int) -> str:
-    return "in all five blocks" if size == 224 else f"in the first blocks only, from {size} px"
-
-
 def _judgments(study: Study) -> str:
     described = (
         f"{one.name} ({one.source})"
@@ -84,7 +78,8 @@ def _judgments(study: Study) -> str:
 
 def _word_vectors(study: Study) -> list[str]:
     definitions = study.definitions
-    targets = (t for name in study.conditions for stage in definitions[name].stages for t in stage)
-    tables = [target.word_vectors or study.word_vectors for target in targets if target.vectors]
+    stages = (stage for name in study.conditions for stage in definitions[name].stages)
+    needed = (objective.needed_vectors() for stage in stages for objective in stage)
+    tables = [own or study.word_vectors for _, own in filter(None, needed)]
     tables += [study.word_vectors] if "word_vectors" in study.references else []
     return sorted({"trained on made-up text" if t == TOY else t.file_name for t in tables})

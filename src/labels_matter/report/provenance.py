@@ -14,7 +14,7 @@ import yaml
 from pydantic import BaseModel
 
 from labels_matter.common.runs import Run
-from labels_matter.common.version import FIRST_RELEASE, VERSION
+from labels_matter.common.version import VERSION
 from labels_matter.images.selection import Selection
 from labels_matter.io.assets import Asset
 from labels_matter.io.features import read_provenance
@@ -110,7 +110,7 @@ def _training(tests: Mapping[Run, Path]) -> dict[str, str]:
         made = read_provenance(path)
         if "training" in made:
             facts = {key: made[key] for key in ("device", "torch", "training_images", "code")}
-            facts["release"] = made.get("release", FIRST_RELEASE)
+            facts["release"] = made.get("release", "not recorded")
             for key, value in (made["encoder"] | made["training"] | facts).items():
                 seen[key.replace("_", " ")].add(str(value))
     return {key: "; ".join(sorted(values)) for key, values in seen.items()}

@@ -1,68 +1,37 @@
-"""Conditions as data: stages of targets, with the paper's eight and three more as presets."""
+"""Conditions as data: stages of objectives, with the paper's eight and three more as presets."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field
 
-from labels_matter.study.base import Level, Location, OneOrMore, Settings
+from labels_matter.study.base import OneOrMore, Settings
+from labels_matter.study.kinds import AnyObjective
 
-
-class Target(Settings):
-    """One thing that a network is trained to output. Give one of pixels, labels and vectors."""
-
-    pixels: bool = Field(False, description="Reconstruct the picture (mean squared error).")
-    labels: Annotated[tuple[Level, ...], OneOrMore] = Field(
-        (),
-        description="One level (one-hot, softmax), or a list of levels (multi-hot, sigmoid).",
-    )
-    vectors: Level | None = Field(
-        None, description="A level whose labels' word vectors are predicted (mean squared error)."
-    )
-    word_vectors: Location | None = Field(
-        None, description="This target's own word vectors, in place of the study's."
-    )
-    shuffled: bool = Field(
-        False, description="Deal the categories into groups of the same sizes, anew for each seed."
-    )
-    weight: float = Field(1.0, gt=0, description="This target's weight in its stage's loss.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_pixels(cls, value: Any) -> Any:
-        if isinstance(value, str) and value != "pixels":
-            raise ValueError(
-                f"{value!r} is no target. Write pixels, {{labels: LEVEL}} or {{vectors: LEVEL}}"
-            )
-        return {"pixels": True} if value == "pixels" else value
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        if sum(map(bool, (self.pixels, self.labels, self.vectors))) != 1:
-            raise ValueError("give exactly one of pixels, labels and vectors")
-        if len(set(self.labels)) != len(self.labels):
-            raise ValueError("a level is named twice")
-        if self.word_vectors and not self.vectors:
-            raise ValueError("word_vectors goes with vectors")
-        if self.shuffled and self.pixels:
-            raise ValueError("shuffled goes with labels or vectors")
-        return self
-
-    @property
-    def levels(self) -> tuple[str, ...]:
-        return (self.vectors,) if self.vectors else self.labels
+# Release 0.1 let every objective spell out these defaults, and its reports printed them.
+_UNSET = {"pixels": False, "labels": [], "vectors": None, "word_vectors": None, "shuffled": False}
 
 
-Stage = Annotated[tuple[Target, ...], Field(min_length=1), OneOrMore]
+def _without_unset(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: one for key, one in value.items() if (key, one) not in _UNSET.items()}
+
+
+Objectives = Annotated[
+    tuple[Annotated[AnyObjective, BeforeValidator(_without_unset)], ...],
+    Field(min_length=1),
+    OneOrMore,
+]
 
 
 class Condition(Settings):
     """How one model is trained."""
 
     title: str | None = Field(None, description="Its name in tables and figures.")
-    stages: tuple[Stage, ...] = Field(
-        description="Trained in order, each from the last one's encoder. A stage is a target, or "
-        "a list of targets that are trained together. The last stage's first labels are the ones "
-        "scored."
+    stages: tuple[Objectives, ...] = Field(
+        description="Trained in order, each from the last one's encoder. A stage is an objective, "
+        "or a list of objectives that are trained together. The last stage's first labels are the "
+        "ones scored."
     )
 
 

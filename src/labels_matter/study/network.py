@@ -1,34 +1,13 @@
-"""Settings of the network, its training, and what is read from it."""
+"""Settings of training, of pretrained references, and of the test of robustness."""
 
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from labels_matter.study.base import Settings
 
-Width = Annotated[int, Field(ge=1, le=2048)]
-Bottleneck = Literal["before_norm", "after_norm"]
-
-
-class EncoderSettings(Settings):
-    """The five-block network that every condition shares."""
-
-    widths: tuple[Width, Width, Width, Width, Width] = Field(
-        (32, 32, 32, 32, 32), description="Filters in each block. The last is always 32."
-    )
-    initialisation: Literal["glorot", "he"] = Field(
-        "glorot", description="How the convolutions' first weights are drawn. Biases start at zero."
-    )
-    bottleneck: Bottleneck = Field(
-        "before_norm", description="Read features before or after the last batch normalisation."
-    )
-
-    @field_validator("widths")
-    @classmethod
-    def _ends_in_32(cls, widths: tuple[int, ...]) -> tuple[int, ...]:
-        if widths[-1] != 32:
-            raise ValueError("the last width must be 32, which gives 7 × 7 × 32 = 1568 features")
-        return widths
+# Marks a setting that changes no epoch's result, so a training's checkpoint outlasts its edits.
+KEEPS_CHECKPOINT = "keeps the checkpoint"
 
 
 class Training(Settings):
@@ -39,7 +18,7 @@ class Training(Settings):
     patience: int = Field(
         5, ge=1, description="Stop after this many epochs without a lower validation loss."
     )
-    max_epochs: int = Field(
+    max_epochs: Annotated[int, KEEPS_CHECKPOINT] = Field(
         100, ge=1, description="The cap on a stage's epochs. The report flags runs that reach it."
     )
     augment: tuple[Literal["crop", "flip"], ...] = Field(

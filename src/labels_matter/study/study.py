@@ -23,7 +23,8 @@ from labels_matter.study.experiment import Experiment
 from labels_matter.study.images import Images
 from labels_matter.study.inference import Inference
 from labels_matter.study.judgments import JudgmentSet, SposeFit
-from labels_matter.study.network import EncoderSettings, Pretrained, Robustness, Training
+from labels_matter.study.kinds import AnyEncoder
+from labels_matter.study.network import Pretrained, Robustness, Training
 from labels_matter.study.rsa import RsaSet
 from labels_matter.study.simulation import Simulation
 
@@ -111,7 +112,9 @@ class Study(Settings):
     seeds: Annotated[tuple[Seed, ...], OneOrMore] = Field(
         (0, 1, 2, 3, 4), min_length=1, description="Each condition is trained once for each."
     )
-    encoder: EncoderSettings = Field(default_factory=EncoderSettings, description="The network.")
+    encoder: AnyEncoder = Field(
+        default_factory=dict, validate_default=True, description="The network."
+    )
     training: Training = Field(default_factory=Training, description="How it is trained.")
 
     custom_references: dict[Name, Pretrained] = Field(

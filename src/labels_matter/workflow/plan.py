@@ -10,12 +10,14 @@ from labels_matter.common.errors import InputError
 from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.io.assets import Asset, Finder
 from labels_matter.io.taxonomy_table import read_taxonomy
+from labels_matter.models.recipe import Recipe
 from labels_matter.study.addresses import THINGS_REPEATS, TOY
 from labels_matter.study.base import Location
-from labels_matter.study.conditions import Target
+from labels_matter.study.digests import digest
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import BASIC, Taxonomy, folded
+from labels_matter.workflow.code import code_digest
 from labels_matter.workflow.features_from import check_borrowed, usable_with_borrowed
 from labels_matter.workflow.image_sets import THINGS, PictureSet, plan_pictures
 from labels_matter.workflow.input_files import LabelVectors, Sources
@@ -118,17 +120,21 @@ class Plan:
         )
         return [found for path, found in self._borrowed.items() if folder in (None, path.parent)]
 
-    def targets(self, model: str) -> list[tuple[Target, Path | None]]:
-        """What a model is trained on, each target with the file of its word vectors."""
-        return [
-            (t, self.sources.vectors(t.vectors, t.word_vectors).path if t.vectors else None)
-            for t in self.stages[model].targets
-        ]
+    def recipe(self, run: Run) -> Recipe:
+        return self.stages[run.model].recipe(
+            self.study,
+            self.taxonomy,
+            run.seed,
+            self.pictures["train"].selection,
+            self.pictures["validation"].selection,
+            lambda level, location: self.sources.vectors(level, location).path,
+            self.earlier_stage(run),
+        )
 
-    def labels(self, model: str) -> Taxonomy:
-        """The part of the taxonomy that a model sees, so that edits to the rest retrain nothing."""
-        used = sorted({folded(level) for t in self.stages[model].targets for level in t.levels})
-        return Taxonomy(self.taxonomy.basic, {k: self.taxonomy.levels[k] for k in used}, {})
+    def training_code(self, model: str) -> str:
+        kinds = (self.study.encoder, *self.stages[model].objectives)
+        modules = [type(kind).__module__.partition(".")[2] for kind in kinds]
+        return digest([code_digest(module) for module in ("models.training", *modules)])
 
     def earlier_stage(self, run: Run) -> Path | None:
         after = self.stages[run.model].after
@@ -140,7 +146,7 @@ class Plan:
         Later ones do not: that would retrain whenever, say, the judgments changed. Nor does a
         cluster's job, which sees the folder only after its old weights were removed.
         """
-        needed = [self.earlier_stage(run), *(path for _, path in self.targets(run.model))]
+        needed = [self.earlier_stage(run), *self.recipe(run).vectors]
         heirs = (Run(model, run.seed) for model in built_on(self.stages, run.model))
         made = (self.layout.model(run), *self.features("train", heirs).values())
         first = scheduling and not any(map(Path.exists, made))
@@ -268,11 +274,11 @@ class Plan:
         """The levels and word vectors that conditions name, and what the references need."""
         for model, stage in self.stages.items():
             with problems.under(f"conditions.{model}"):
-                stage.check(self.taxonomy)
-            for target in stage.targets:
-                if target.vectors and folded(target.vectors) in self.taxonomy.levels:
+                stage.check(self.taxonomy, self.study.encoder)
+            for level, location in stage.word_vectors:
+                if folded(level) in self.taxonomy.levels:
                     with problems.under("word_vectors"):
-                        vectors = self.sources.vectors(target.vectors, target.word_vectors)
+                        vectors = self.sources.vectors(level, location)
                         self.vectors[vectors.path.stem] = vectors
         if WORD_VECTORS in self.runs:
             with problems.under("word_vectors"):

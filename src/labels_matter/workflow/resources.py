@@ -49,9 +49,9 @@ class Sizes:
             train = most = ceil(max(sizes) / 1e6 / _VECTOR_MB)
         store_mb = most * 3 * study.images.side**2 / 1e6
         pixels = study.images.size**2
-        map_mb = study.training.batch_size * pixels * max(study.encoder.widths) * 4 / 1e6
-        # The work of a convolution grows with the square of its width.
-        work = pixels * max(max(study.encoder.widths[:2]) / 32, 1) ** 2
+        memory, time = study.encoder.cost()
+        map_mb = study.training.batch_size * pixels * 32 * memory * 4 / 1e6
+        work = pixels * time
         trained = study.training.max_epochs * train * work
 
         self.decoding = needs(2000, core_minutes=most / _DECODED_A_CORE_MINUTE)
