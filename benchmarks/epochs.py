@@ -32,7 +32,6 @@ def train(folder: Path, size: int, epochs: int) -> tuple[Path, list[dict]]:
     from labels_matter.common.runs import Run
     from labels_matter.images.build_store import build_store
     from labels_matter.images.selection import select
-    from labels_matter.images.sources.plan import plan_source
     from labels_matter.io.assets import Finder
     from labels_matter.models.training import train_model
     from labels_matter.study.conditions import Target
@@ -44,7 +43,7 @@ def train(folder: Path, size: int, epochs: int) -> tuple[Path, list[dict]]:
     taxonomy = Taxonomy(tuple(CATEGORIES), {"basic": tuple(CATEGORIES)}, {})
     own = {"kind": "folder", "location": str(folder / "train")}
     images = Images(size=size, train=own, test="toy")
-    source = plan_source(images.train, taxonomy, Finder(folder, folder))
+    source = images.train.plan(taxonomy, Finder(folder, folder))
     if not store.exists():
         build_store(source, size, store, threads)
     parts = {

@@ -1,6 +1,7 @@
 """Write docs/settings.md and the study's JSON schema: `python -m scripts.settings`."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -46,28 +47,59 @@ def generated() -> dict[Path, str]:
     as_json = json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
     return {
         ROOT / "workflow/schemas/study.schema.json": as_json,
-        ROOT / "docs/settings.md": "\n".join(_manual(schema)) + "\n",
+        ROOT / "docs/settings.md": "\n".join(manual(schema)) + "\n",
     }
 
 
-def _manual(schema: Schema) -> Iterator[str]:
+def manual(schema: Schema) -> Iterator[str]:
     yield _INTRODUCTION
     # Sections in the order in which they are first linked to. The list grows while it is read.
     names, sections = ["Study"], {"Study": schema, **schema["$defs"]}
     for name in names:
-        *bare, section = sections[name].get("anyOf", [sections[name]])
-        yield f"## {name}\n\n{sections[name]['description']}\n"
-        if bare:
-            yield f"In short: {_values(bare[0], names)}.\n"
-        yield "| Key | Values | Default | Meaning |\n|---|---|---|---|"
-        required = section.get("else", section).get("required", ())
-        for key, field in section["properties"].items():
-            default = "required" if key in required else _default(field)
-            yield f"| `{key}` | {_values(field, names)} | {default} | {field['description']} |"
+        section = sections[name]
+        yield f"## {name}\n\n{section['description']}\n"
+        yield from _kinds(section, sections, names) if "oneOf" in section else _keys(section, names)
         yield ""
     yield "## Built-in conditions\n\n| Name | Title | Stages |\n|---|---|---|"
     for name, preset in PRESETS.items():
         yield f"| `{name}` | {preset['title']} | {_typed(preset['stages'])} |"
+
+
+def _keys(schema: Schema, names: list[str]) -> Iterator[str]:
+    *bare, section = schema.get("anyOf", [schema])
+    if bare:
+        yield f"In short: {_values(bare[0], names)}.\n"
+    yield "| Key | Values | Default | Meaning |\n|---|---|---|---|"
+    for key in section["properties"]:
+        yield f"| `{key}` | {_cells(section, key, names)} |"
+
+
+def _kinds(union: Schema, sections: dict[str, Schema], names: list[str]) -> Iterator[str]:
+    """A table of the kinds, and one of their keys. A key that several share has one row."""
+    bare, *options = union["oneOf"]
+    if bare["enum"]:
+        yield f"In short, with the kind's defaults: {_values(bare, names)}.\n"
+    yield "| `kind` | Meaning |\n|---|---|"
+    shared = defaultdict(list)
+    for option in options:
+        section = sections[option["$ref"].rpartition("/")[2]]
+        kind = f"`{section['properties']['kind']['const']}`"
+        implied = f" The key {kind} alone chooses it." if "anyOf" in option else ""
+        default = " (default)" if option.keys() == {"$ref"} else ""
+        yield f"| {kind}{default} | {section['description']}{implied} |"
+        for key in section["properties"]:
+            if key != "kind":
+                shared[key, _cells(section, key, names)].append(kind)
+    if shared:
+        yield "\n| Key | Kinds | Values | Default | Meaning |\n|---|---|---|---|---|"
+    for (key, cells), kinds in shared.items():
+        yield f"| `{key}` | {'all' if len(kinds) == len(options) else ', '.join(kinds)} | {cells} |"
+
+
+def _cells(section: Schema, key: str, names: list[str]) -> str:
+    field, required = section["properties"][key], section.get("else", section).get("required", ())
+    default = "required" if key in required else _default(field)
+    return f"{_values(field, names)} | {default} | {field['description']}"
 
 
 def _values(field: Schema, names: list[str]) -> str:
@@ -82,6 +114,8 @@ def _values(field: Schema, names: list[str]) -> str:
         if options[-1].get("items") == options[0]:
             return f"one or a {_values(options[-1], names)}"
         return " or ".join(_values(option, names) for option in options)
+    if "const" in field:
+        return _typed(field["const"])
     if "enum" in field:
         return ", ".join(f"`{value}`" for value in field["enum"])
     if items := field.get("prefixItems"):

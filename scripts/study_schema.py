@@ -1,12 +1,12 @@
 """The JSON schema of a study's YAML file, with the shorthands that its validators spell out."""
 
-from typing import Any, get_args
+from inspect import getdoc
+from typing import Any
 
-from pydantic.json_schema import GenerateJsonSchema
+from pydantic.json_schema import CoreRef, GenerateJsonSchema
 
-from labels_matter.study.base import OneOrMore
+from labels_matter.study.base import Kind, OneOf, OneOrMore, Settings
 from labels_matter.study.conditions import Target
-from labels_matter.study.images import ImageSource, Kind
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.study.rsa import RsaSet, RsaTarget
 from labels_matter.study.study import Study, Switch
@@ -16,7 +16,6 @@ Schema = dict[str, Any]
 # The text that may stand for a whole section.
 _BARE: dict[type, Schema] = {
     Target: {"enum": ["pixels"]},
-    ImageSource: {"enum": list(get_args(Kind))},
     JudgmentsFile: {"type": "string", "not": {"const": "simulated"}},
     SimulatedJudgments: {"enum": ["simulated"]},
     RsaSet: {"enum": ["images_92"]},
@@ -38,10 +37,35 @@ class _AsTyped(GenerateJsonSchema):
             return {"anyOf": [inner["items"], inner]}
         if function is Switch.func:
             return {"anyOf": [{"type": "boolean"}, inner]}
+        if isinstance(function, OneOf):
+            return self._union(function, inner.get("oneOf", [inner]))
         return inner
+
+    def _union(self, union: OneOf, references: list[Schema]) -> Schema:
+        """A section named after the kinds' interface: their bare names, and then each kind."""
+        interface = next(base for base in union.kinds[0].__mro__ if Kind in base.__bases__)
+        bare = [
+            kind.kind_name()
+            for kind in union.kinds
+            if not any(field.is_required() for field in kind.model_fields.values())
+        ]
+        options = [
+            reference | _naming(kind, union)
+            for kind, reference in zip(union.kinds, references, strict=True)
+        ]
+        name, reference = self.get_cache_defs_ref_schema(CoreRef(interface.__name__))
+        self.definitions[name] = {
+            "title": interface.__name__,
+            "description": _summary(interface),
+            "oneOf": [{"enum": bare}, *options],
+        }
+        return reference
 
     def model_schema(self, schema: Any) -> Schema:
         section, model = super().model_schema(schema), schema["cls"]
+        if issubclass(model, Kind):
+            section["description"] = _summary(model)
+            section["properties"]["kind"]["description"] = Kind.model_fields["kind"].description
         if model not in _BARE:
             return section
         if model in (RsaSet, RsaTarget):  # a built-in name brings the rest with it
@@ -59,6 +83,20 @@ class _AsTyped(GenerateJsonSchema):
         return {**about, "anyOf": [_BARE[model], section]}
 
 
-def study_schema() -> Schema:
-    schema = Study.model_json_schema(schema_generator=_AsTyped)
+def _naming(kind: type[Kind], union: OneOf) -> Schema:
+    """What settings must hold to be taken for `kind`."""
+    if kind is union.default:
+        return {}
+    if kind.kind_name() in kind.model_fields:
+        return {"anyOf": [{"required": ["kind"]}, {"required": [kind.kind_name()]}]}
+    return {"required": ["kind"]}
+
+
+def _summary(model: type) -> str:
+    """The first paragraph of a docstring. The rest is for those who add a kind."""
+    return " ".join((getdoc(model) or "").partition("\n\n")[0].split())
+
+
+def study_schema(model: type[Settings] = Study) -> Schema:
+    schema = model.model_json_schema(schema_generator=_AsTyped)
     return {"$schema": _AsTyped.schema_dialect, **schema}

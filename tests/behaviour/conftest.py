@@ -2,10 +2,9 @@ import pytest
 from PIL import Image
 
 from labels_matter.behaviour.export import export_experiment
-from labels_matter.images.sources.plan import plan_source
+from labels_matter.images.sources.folder import Folder
 from labels_matter.io.assets import Finder
 from labels_matter.study.experiment import Experiment
-from labels_matter.study.images import ImageSource
 from labels_matter.study.judgments import Design
 from tests.behaviour.greys import CONSENT, GREY, TAXONOMY
 from tests.participants import jspsych_packages, serving
@@ -25,7 +24,7 @@ def export(tmp_path, packages):
 
     def export(taxonomy=TAXONOMY, **settings):
         finder = Finder(tmp_path, tmp_path / "cache")
-        source = plan_source(ImageSource(kind="folder", location="images"), taxonomy, finder)
+        source = Folder(location="images").plan(taxonomy, finder)
         with serving(packages["jspsych"].parent) as mirror:
             addresses = {key: mirror.address + path.name for key, path in packages.items()}
             experiment = Experiment(

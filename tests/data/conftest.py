@@ -1,10 +1,9 @@
 import pytest
 
 from labels_matter.images.build_store import build_store
-from labels_matter.images.sources.plan import plan_source
 from labels_matter.images.store import open_store
 from labels_matter.io.assets import Finder
-from labels_matter.study.images import ImageSource
+from labels_matter.study.images import Images
 from labels_matter.study.taxonomy import Taxonomy
 
 
@@ -25,8 +24,8 @@ def taxonomy_of():
 @pytest.fixture
 def plan(finder):
     def make(kind, location=None, taxonomy=None, **settings):
-        source = ImageSource(kind=kind, location=location and str(location), **settings)
-        return plan_source(source, taxonomy, finder)
+        given = {"kind": kind, "location": location and str(location), **settings}
+        return Images(train=given).train.plan(taxonomy, finder)
 
     return make
 

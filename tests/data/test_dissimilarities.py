@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 from labels_matter.behaviour.dissimilarities import load_dissimilarities
 from labels_matter.behaviour.matrices import prepare_dissimilarities, read_dissimilarities
 from labels_matter.common.errors import InputError
-from labels_matter.images.sources.plan import plan_source
+from labels_matter.images.sources.images_92 import Images92
 from labels_matter.io.assets import Finder
 from labels_matter.study import addresses
 from labels_matter.study.rsa import RsaSet, RsaTarget
@@ -99,7 +99,7 @@ def test_items_are_matched_to_pictures(tmp_path, plan, store_path):
 
 def test_the_92_image_set(shared_data, tmp_path, store_path):
     settings, finder = RsaSet.model_validate("images_92"), Finder(shared_data, tmp_path)
-    store = store_path(plan_source(settings.images, None, finder))
+    store = store_path(settings.images.plan(None, finder))
     found = {}
     for target in settings.targets:
         paths = [finder.find(file).path for file in target.files]
@@ -110,9 +110,11 @@ def test_the_92_image_set(shared_data, tmp_path, store_path):
     assert spearmanr(*means).statistic == pytest.approx(0.3924, abs=1e-4)
 
 
-@pytest.mark.parametrize("address", [addresses.IMAGES_92, addresses.BEHAVIOUR_92, addresses.IT_92])
+@pytest.mark.parametrize("address", [Images92.address, addresses.BEHAVIOUR_92, addresses.IT_92])
 def test_the_92_image_files_are_pinned_and_checked(address, shared_data, tmp_path):
-    asset = Finder(tmp_path, tmp_path).find(address)
+    finder = Finder(tmp_path, tmp_path)
+    is_images = address == Images92.address
+    asset = Images92().plan(None, finder).assets[0] if is_images else finder.find(address)
     assert "/f1f83cadb7243492a1aae7460466e0f0140b20ac/" in asset.url
     content = (shared_data / asset.path.name).read_bytes()
     assert asset.checksum == f"sha256:{hashlib.sha256(content).hexdigest()}"

@@ -4,17 +4,26 @@ import subprocess
 import sys
 import unicodedata
 import zipfile
+from functools import partial
+from typing import Literal
 
 import numpy as np
 import pytest
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from labels_matter.common.errors import InputError
-from labels_matter.images.decoding import fit_picture
+from labels_matter.images.decoding import encode, fit_picture
+from labels_matter.images.sources.folder import Folder
 from labels_matter.images.sources.read import list_entries
+from labels_matter.images.sources.source import Entry
+from labels_matter.images.sources.stored import Archive
 from labels_matter.io import fingerprints
 from labels_matter.io.download import download
+from labels_matter.study.addresses import Published
+from labels_matter.study.base import Location, one_of
 from labels_matter.study.images import Images
+from labels_matter.study.loading import load_study
+from labels_matter.workflow.shipped import STUDIES
 from tests import archives
 
 WNIDS = ("n03", "n01", "n02")
@@ -209,8 +218,9 @@ def test_data_with_terms_is_planned_but_not_fetched(finder, plan, two, monkeypat
 
 def test_planning_imports_nothing_heavy():
     code = (
-        "import sys, labels_matter.images.sources.plan, labels_matter.images.selection, "
-        "labels_matter.study.rsa; print({'numpy', 'PIL', 'h5py', 'requests'} & set(sys.modules))"
+        "import sys, labels_matter.study.kinds, labels_matter.images.selection, "
+        "labels_matter.study.rsa; "
+        "print({'numpy', 'PIL', 'h5py', 'pandas', 'requests'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
@@ -220,13 +230,68 @@ def test_planning_imports_nothing_heavy():
     [
         ({"train": "toy", "test": "toy"}, "test names the training pictures"),
         ({"train": "toy", "size": 56, "stored_size": 28}, "smaller"),
-        ({"train": "folder"}, "needs a location"),
-        ({"train": {"kind": "things", "part": "val"}}, "part goes only with"),
+        ({"train": "folder"}, r"location\s+Field required"),
+        ({"train": {"kind": "folder", "location": "http://127.0.0.1/a"}}, "on this machine"),
+        ({"train": "toy", "test": {"kind": "toy", "per_class": 5}}, "names the training pictures"),
+        ({"train": {"kind": "images_92", "column": "a"}}, r"column\s+Extra inputs"),
+        ({"train": {"kind": "things", "part": "val"}}, r"part\s+Extra inputs"),
     ],
 )
 def test_mistaken_settings(settings, message):
     with pytest.raises(ValidationError, match=message):
         Images(**settings)
+
+
+@pytest.mark.parametrize("study", ["tiny", "toy"])
+def test_a_folder_can_be_merged_over_a_shipped_studys_source(study):
+    own = {"kind": "folder", "location": "x", "checksum": None}
+    assert load_study([STUDIES[study]], {"images": {"train": own}}).images.train == Folder(
+        location="x"
+    )
+
+
+def test_a_kinds_own_settings_are_in_its_fingerprint(tmp_path, plan, two):
+    path = archives.write_tiny_imagenet(tmp_path / "tiny.zip", train=PICTURES, val=PICTURES)
+    sources = [plan("tiny_imagenet", path, two, part=part) for part in ("train", "val")]
+    sources += [plan("toy", None, two, per_class=count) for count in (2, 3)]
+    assert len({source.fingerprint for source in sources}) == 4
+
+
+def test_class_tars_follow_their_ids_in_any_order_of_the_taxonomy(finder, plan, taxonomy_of, two):
+    archives.write_class_tars(finder.data_dir, PICTURES)
+    sources = [
+        plan("imagenet_classes", None, one) for one in (two, taxonomy_of("ac", wnid=["n01", "n03"]))
+    ]
+    assert sources[0].fingerprint == sources[1].fingerprint
+    for source in sources:
+        assert [entry.read() for entry in list_entries(source)] == PICTURES["n01"] + PICTURES["n03"]
+
+
+class Swatches(Archive):
+    """A text file with a line for each picture: its class and its grey level."""
+
+    title = "grey swatches"
+    address = Location("http://127.0.0.1:9/swatches.txt")  # never contacted
+    published = Published(("swatches.txt",))
+    usual_column = "basic"
+
+    kind: Literal["swatches"] = "swatches"
+
+    def list_archive(self, path, categories):
+        rows = (line.split() for line in path.read_text().splitlines())
+        return [
+            Entry(f"{name}/{grey}", name, partial(encode, np.full((8, 8), int(grey), "u1"), "PNG"))
+            for name, grey in rows
+            if name in categories
+        ]
+
+
+def test_a_new_kind_needs_only_its_class(finder, stored, taxonomy_of):
+    archives.write_files(finder.data_dir, {"swatches.txt": b"light 200\ndark 10\nother 90"})
+    settings = TypeAdapter(one_of(Folder, Swatches)).validate_python("swatches")
+    store = stored(settings.plan(taxonomy_of(["light", "dark"]), finder))
+    assert store.image.tolist() == ["dark/10", "light/200"]
+    assert store.pixels.mean(axis=(1, 2, 3)).tolist() == [10, 200]
 
 
 def test_open_things(shared_data, plan, stored):

@@ -8,10 +8,9 @@ import pytest
 from labels_matter.behaviour.read import read_judgments
 from labels_matter.cli import main
 from labels_matter.common.errors import InputError
-from labels_matter.images.sources.plan import plan_source
+from labels_matter.images.sources.folder import Folder
 from labels_matter.io.assets import Finder
 from labels_matter.io.taxonomy_table import read_taxonomy
-from labels_matter.study.images import ImageSource
 from labels_matter.study.judgments import Reading
 from tests.archives import pictures, write_folder, write_zip
 
@@ -41,8 +40,8 @@ def test_judgments_match_either_spelling(taxonomy, tmp_path):
 
 def test_folders_match_either_spelling(taxonomy, tmp_path):
     write_folder(tmp_path / "pictures", pictures(["1", "2.0", "3.0"], 1))
-    settings = ImageSource(kind="folder", location="pictures")
-    source = plan_source(settings, taxonomy, Finder(tmp_path, tmp_path / "cache"))
+    settings = Folder(location="pictures")
+    source = settings.plan(taxonomy, Finder(tmp_path, tmp_path / "cache"))
     assert source.categories == ("1", "2.0", "3.0")
 
 

@@ -1,26 +1,23 @@
 """Exporting the odd-one-out experiment as a folder that any web server, or JATOS, can serve."""
 
-import io
 import json
 import re
 import tarfile
 from importlib.resources import files
 from pathlib import Path
 
-from PIL import Image
-
 from labels_matter.behaviour.answer_files import FORMAT
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.submissions import PLACEHOLDER
-from labels_matter.study.digests import digest
 from labels_matter.common.errors import InputError
-from labels_matter.images.decoding import fit_picture
+from labels_matter.images.decoding import encode, fit_picture
 from labels_matter.images.exemplars import find_exemplars
 from labels_matter.images.sources.read import list_entries
 from labels_matter.images.sources.source import Entry, Source
 from labels_matter.io.assets import Asset, Finder
 from labels_matter.io.download import download
 from labels_matter.io.files import written_aside
+from labels_matter.study.digests import digest
 from labels_matter.study.experiment import JSPSYCH_CHECKSUM, PRELOAD_CHECKSUM, Experiment
 from labels_matter.study.taxonomy import Taxonomy
 
@@ -102,9 +99,7 @@ def _picture(entry: Entry, source: Source, side: int) -> bytes:
         pixels = fit_picture(entry.read(), side)
     except InputError as error:
         raise InputError(f"{entry.image} in {source.place}: {error}.") from error
-    encoded = io.BytesIO()
-    Image.fromarray(pixels).save(encoded, "JPEG", quality=92)
-    return encoded.getvalue()
+    return encode(pixels, "JPEG", quality=92)
 
 
 def _member(package: Asset, name: str) -> bytes:

@@ -59,6 +59,13 @@ def fit_picture(picture: Image.Image | bytes, side: int) -> np.ndarray:
     return np.asarray(picture.resize((side, side), Image.Resampling.BICUBIC, centre))
 
 
+def encode(pixels: np.ndarray, file_format: str, **options: int) -> bytes:
+    """The content of a file of `pixels`. The format and the options are Pillow's."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, file_format, **options)
+    return file.getvalue()
+
+
 def _turn(picture: Image.Image) -> Image.Transpose | None:
     # ImageOps.exif_transpose also rewrites the metadata, which fails if any other tag is broken.
     try:

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from labels_matter.common.errors import InputError
-from labels_matter.study.images import Images
 
 if TYPE_CHECKING:
     import numpy as np
 
     from labels_matter.images.store import Store
+    from labels_matter.study.images import Images
 
 Part = Literal["all", "train", "validation", "test"]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from labels_matter.study.digests import digest
 from labels_matter.common.errors import InputError, suggestion
 from labels_matter.io.fingerprints import fingerprint_files
-from labels_matter.study.addresses import published
+from labels_matter.study.addresses import Published, published
 from labels_matter.study.base import Location
+from labels_matter.study.digests import digest
 
 
 @dataclass(frozen=True)
@@ -36,19 +36,24 @@ class Finder:
     data_dir: Path
     cache_dir: Path
 
-    def find(self, location: Location, checksum: str | None = None) -> Asset:
-        """The file at `location`. A checksum is for downloads: a local file is taken as it is."""
-        path = self.local(location)
+    def find(
+        self, location: Location, checksum: str | None = None, known: Published | None = None
+    ) -> Asset:
+        """The file at `location`. A checksum is for downloads: a local file is taken as it is.
+
+        `known` describes a public address that is not in study/addresses.py.
+        """
+        path = self.local(location, known)
         if path is None:
-            return self._download(location, checksum)
+            return self._download(location, checksum, known or published(location))
         if path.is_dir():
             raise InputError(f"{path} is a folder, and a file is needed.")
         return Asset(path, self.fingerprint({"": path}))
 
-    def local(self, location: Location) -> Path | None:
+    def local(self, location: Location, known: Published | None = None) -> Path | None:
         """The file or folder on this machine that `location` names; None if it is a download."""
         if location.is_address:
-            known = published(location)
+            known = known or published(location)
             copies = (self.data_dir / name for name in (known.names if known else ()))
             return next((copy for copy in copies if copy.exists()), None)
         path = self.data_dir / Path(location).expanduser()
@@ -65,8 +70,7 @@ class Finder:
     def fingerprint(self, files: dict[str, Path]) -> str:
         return fingerprint_files(files, self.cache_dir / "fingerprints")
 
-    def _download(self, address: Location, checksum: str | None) -> Asset:
-        known = published(address)
+    def _download(self, address: Location, checksum: str | None, known: Published | None) -> Asset:
         if known:
             name, checksum = known.names[0], checksum or known.checksum
         else:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 from pathlib import Path
@@ -54,15 +55,15 @@ class Kind(Settings):
         return cls.model_fields["kind"].default
 
 
-def one_of(*kinds: type[Kind], default: type[Kind] | None = None) -> Any:
-    """The type of a setting that is one of `kinds`.
+@dataclass(frozen=True)
+class OneOf:
+    """Spells out which of `kinds` a setting names. The manual and the schema are made from it."""
 
-    It is written as the kind's name alone, or as settings with a `kind`. That can be left out where
-    another key is the kind's name, as in `{labels: basic}`, or for the `default`.
-    """
-    names = [kind.kind_name() for kind in kinds]
+    kinds: tuple[type[Kind], ...]
+    default: type[Kind] | None
 
-    def named(value: Any) -> Any:
+    def __call__(self, value: Any) -> Any:
+        names = [kind.kind_name() for kind in self.kinds]
         value = {"kind": value} if isinstance(value, str) else value
         if isinstance(value, Kind):
             return value
@@ -70,7 +71,7 @@ def one_of(*kinds: type[Kind], default: type[Kind] | None = None) -> Any:
         if not isinstance(value, dict):
             raise ValueError(f"{value!r} names no kind. {choices}")
         implied = [key for key in value if key in names] or (
-            [default.kind_name()] if default else []
+            [self.default.kind_name()] if self.default else []
         )
         if "kind" not in value and len(implied) != 1:
             near = "".join(suggestion(str(key), names) for key in value if not implied)
@@ -78,13 +79,32 @@ def one_of(*kinds: type[Kind], default: type[Kind] | None = None) -> Any:
         name = value["kind"] if "kind" in value else implied[0]
         if name not in names:
             raise ValueError(f"{name!r} is no kind.{suggestion(str(name), names)} {choices}")
-        return {**value, "kind": name}
+        return {**self._without_leftovers(value, self.kinds[names.index(name)]), "kind": name}
+
+    def _without_leftovers(self, value: dict[str, Any], chosen: type[Kind]) -> dict[str, Any]:
+        """Drop other kinds' settings that are at their default, as merging two studies leaves."""
+        leftovers = [
+            (key, field.default)
+            for kind in self.kinds
+            for key, field in kind.model_fields.items()
+            if key not in chosen.model_fields
+        ]
+        return {key: item for key, item in value.items() if (key, item) not in leftovers}
+
+
+def one_of(*kinds: type[Kind], default: type[Kind] | None = None) -> Any:
+    """The type of a setting that is one of `kinds`.
+
+    It is written as the kind's name alone, or as settings with a `kind`. That can be left out where
+    another key is the kind's name, as in `{labels: basic}`, or for the `default`.
+    """
 
     def tag(value: Any) -> str:
         return f"<{value.kind if isinstance(value, Kind) else value['kind']}>"
 
     tagged = (Annotated[kind, Tag(f"<{kind.kind_name()}>")] for kind in kinds)
-    return Annotated[reduce(or_, tagged), Discriminator(tag), BeforeValidator(named)]
+    named = BeforeValidator(OneOf(kinds, default))
+    return Annotated[reduce(or_, tagged), Discriminator(tag), named]
 
 
 def _listed(value: Any) -> Any:

@@ -1,1 +1,21 @@
 """The register of kinds. A new image source, encoder, objective or measure is added here."""
+
+from typing import TYPE_CHECKING
+
+from labels_matter.images.sources.folder import Folder
+from labels_matter.images.sources.ilsvrc2012 import Ilsvrc2012
+from labels_matter.images.sources.imagenet_classes import ImageNetClasses
+from labels_matter.images.sources.images_92 import Images92
+from labels_matter.images.sources.source import ImageSource
+from labels_matter.images.sources.things import Things
+from labels_matter.images.sources.things_cc0 import ThingsCc0
+from labels_matter.images.sources.tiny_imagenet import TinyImageNet
+from labels_matter.images.sources.toy import Toy
+from labels_matter.study.base import one_of
+
+if TYPE_CHECKING:
+    AnyImageSource = ImageSource
+else:
+    AnyImageSource = one_of(
+        Ilsvrc2012, ImageNetClasses, TinyImageNet, Things, ThingsCc0, Folder, Toy, Images92
+    )

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from labels_matter.study import addresses
 from labels_matter.study.base import Location, Name, Settings
-from labels_matter.study.images import ImageSource
+from labels_matter.study.kinds import AnyImageSource
 
 _TARGETS_92 = {
     "behaviour_92": {"files": [addresses.BEHAVIOUR_92], "variable": "rdms_behav_92"},
@@ -55,7 +55,7 @@ class RsaSet(Settings):
     """Pictures and their targets. `images_92` is built in."""
 
     name: Name = Field(description="The name of the pictures' feature files.")
-    images: ImageSource = Field(description="The pictures, usually a flat folder of them.")
+    images: AnyImageSource = Field(description="The pictures, usually a flat folder of them.")
     targets: tuple[RsaTarget, ...] = Field(
         min_length=1, description="The dissimilarities that were measured on these pictures."
     )
@@ -75,6 +75,6 @@ class RsaSet(Settings):
     def _usable(self) -> Self:
         if len({target.name for target in self.targets}) < len(self.targets):
             raise ValueError("two targets have the same name")
-        if self.images.kind in ("toy", "imagenet_classes"):
+        if self.images.needs_taxonomy:
             raise ValueError(f"the kind {self.images.kind} cannot serve here; use a folder")
         return self

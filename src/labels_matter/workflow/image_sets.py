@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from labels_matter.study.digests import digest
 from labels_matter.images.exemplar_split import holding_out_exemplars
 from labels_matter.images.selection import Part, Selection, select
-from labels_matter.images.sources.plan import plan_source
 from labels_matter.images.sources.source import Source
 from labels_matter.io.assets import Finder
+from labels_matter.study.digests import digest
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy
 from labels_matter.workflow.code import code_digest
@@ -39,7 +38,9 @@ def plan_pictures(
     sets: dict[str, PictureSet] = {}
 
     def store(source: Source) -> Path:
-        key = digest(source.fingerprint, images.side, code_digest("images.build_store"))
+        kind = type(source.settings).__module__.removeprefix("labels_matter.")
+        code = code_digest("images.build_store"), code_digest(kind)
+        key = digest(source.fingerprint, images.side, code)
         return finder.cache_dir / "images" / f"{key}.h5"
 
     def add_part(part: Part, source: Source, leaks: Path | None = None) -> None:
@@ -50,22 +51,19 @@ def plan_pictures(
         sets[name] = PictureSet(source, Selection(store(source), content=source.fingerprint), leaks)
 
     with problems.under("images.train"):
-        source = plan_source(images.train, taxonomy, finder)
+        source = images.train.plan(taxonomy, finder)
         add_part("train", source)
         add_part("validation", source)
         if not images.test:
             add_part("test", source, layout.table("leakage"))
     if images.test:
         with problems.under("images.test"):
-            add_part("test", plan_source(images.test, taxonomy, finder), layout.table("leakage"))
+            add_part("test", images.test.plan(taxonomy, finder), layout.table("leakage"))
     if study.things_benchmark:
         with problems.under("things_benchmark.images"):
-            settings = study.things_benchmark.images
-            # Whatever holds these photographs, they are laid out as THINGS' are.
-            as_things = {"kind": "things"} if settings.kind == "folder" else {}
-            source = plan_source(settings.model_copy(update=as_things), None, finder)
+            source = study.things_benchmark.photographs.plan(None, finder)
             add_whole(THINGS, source, layout.table("leakage_things"))
     for one in study.rsa:
         with problems.under(f"rsa.{one.name}.images"):
-            add_whole(one.name, plan_source(one.images, None, finder))
+            add_whole(one.name, one.images.plan(None, finder))
     return sets

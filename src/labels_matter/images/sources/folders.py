@@ -45,6 +45,16 @@ def class_folders(root: Path) -> list[str]:
     return found
 
 
+def class_names(root: Path) -> set[str]:
+    """The names of the folders and tars in `root`, found without opening any."""
+    return {path.name.removesuffix(".tar") for path in root.glob("*") if not is_hidden(path.name)}
+
+
+def inside(root: Path, name: str) -> Path:
+    """The folder `name` in `root`, or else `root`: an archive may be unpacked either way."""
+    return root / name if (root / name).is_dir() else root
+
+
 def pictures_in(folder: Path, category: str) -> dict[str, Path]:
     """Every picture in and below a class's folder, by image id."""
     names = list(walk(folder))

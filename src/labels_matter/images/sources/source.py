@@ -1,13 +1,19 @@
-"""What every image source is made of."""
+"""The interface of an image source, and what every source is made of."""
 
 import unicodedata
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from labels_matter.common.errors import InputError
-from labels_matter.io.assets import Asset
+from labels_matter.io.assets import Asset, Finder
+from labels_matter.study.addresses import THINGS_TRIPLETS
+from labels_matter.study.base import Kind, Location
+from labels_matter.study.digests import digest
+from labels_matter.study.taxonomy import Taxonomy
 
 MAX_FILE_BYTES = 512 << 20
 
@@ -18,22 +24,32 @@ _SUFFIXES = {
 }
 
 
+# Class ids in the taxonomy's order. None stands for every class that a source has.
+Categories = tuple[str, ...] | None
+
+
 @dataclass(frozen=True)
 class Source:
-    """Pictures to be read. `categories` are class ids in the taxonomy's order; None takes all."""
+    """Images that have been located, and are ready to be listed by their kind's `settings`."""
 
-    kind: str
+    settings: "ImageSource"
     assets: tuple[Asset, ...]
-    categories: tuple[str, ...] | None
-    fingerprint: str
+    categories: Categories
     expected_images: int
-    part: str = "train"
-    per_class: int = 0
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same images, wherever they lie and however the taxonomy is ordered."""
+        settings = self.settings.model_dump(exclude={"location", "checksum", "column"})
+        contents = [asset.fingerprint for asset in self.assets]
+        return digest(settings, self.categories and sorted(self.categories), contents)
 
     @property
     def place(self) -> str:
-        """Where the pictures lie, for messages."""
-        return str(self.assets[0].path) if len(self.assets) == 1 else f"the {self.kind} source"
+        """Where the images lie, for messages."""
+        if len(self.assets) == 1:
+            return str(self.assets[0].path)
+        return f"the {self.settings.kind} source"
 
 
 class Entry(NamedTuple):
@@ -42,6 +58,42 @@ class Entry(NamedTuple):
     image: str
     category: str
     read: Callable[[], bytes]
+
+
+class ImageSource(Kind):
+    """A collection of pictures.
+
+    Most kinds start from `Archive` or `Labelled`, in stored.py.
+    """
+
+    title: ClassVar[str]  # for the report
+    is_imagenet: ClassVar[bool] = False
+    needs_taxonomy: ClassVar[bool] = False  # True if it cannot list its own classes
+    # What the THINGS benchmark scores by default on these images, and what it calls them.
+    benchmark_triplets: ClassVar[Location] = THINGS_TRIPLETS
+    benchmark_title: ClassVar[str | None] = None
+
+    @abstractmethod
+    def plan(self, taxonomy: Taxonomy | None, finder: Finder) -> Source:
+        """Locate the taxonomy's categories, or with None all classes. It must use no network."""
+
+    @abstractmethod
+    def entries(self, source: Source) -> list[Entry]:
+        """List the images of what `plan` returned, once its assets have been downloaded."""
+
+    @property
+    def file_name(self) -> str | None:
+        """The name of the user's own location, for the report."""
+        return None
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """Two sources with the same identity share their images, so one cannot test the other."""
+        return self.model_dump(exclude={"checksum"})
+
+    def laid_out_as(self, kind: Callable[..., "ImageSource"]) -> "ImageSource":
+        """A source with no layout of its own is read as `kind`. Any other stays as it is."""
+        return self
 
 
 def image_id(category: str, name: str) -> str:

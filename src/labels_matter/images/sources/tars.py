@@ -1,4 +1,4 @@
-"""ImageNet's tars, read in place: only headers, and the pictures that are needed."""
+"""Uncompressed tars, read in place: only their headers, and the images that are needed."""
 
 import tarfile
 from collections.abc import Collection, Iterator

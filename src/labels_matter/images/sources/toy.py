@@ -1,68 +1,51 @@
-"""Drawing the toy pictures: a coloured outline, moved, scaled and tilted, amid clutter."""
+"""The image source `toy`: shapes that are drawn for any taxonomy, with nothing to download."""
 
-import colorsys
-import io
-from collections.abc import Iterable
 from functools import partial
+from typing import Any, Literal
 
-import numpy as np
-from PIL import Image, ImageDraw
+from pydantic import Field
 
-from labels_matter.images.sources.source import Entry, image_id
-from labels_matter.images.sources.toy_classes import ToyClass
-
-_SIDE = 64
-_GOLDEN = 0.381966  # Steps of this many turns keep any number of hues apart.
-# Corners, the radius of every second one, and the height for a width of 1.
-_OUTLINES = (
-    *((24, 1.0, 1.0), (8, 0.35, 1.0), (3, 1.0, 1.0), (24, 1.0, 0.35)),
-    *((4, 1.0, 1.0), (12, 0.5, 1.0), (24, 1.0, 2.8), (6, 0.25, 1.0)),
-)
+from labels_matter.common.errors import InputError
+from labels_matter.images.sources.source import Entry, ImageSource, Source, image_id
+from labels_matter.images.sources.toy_classes import ToyClass, toy_classes
+from labels_matter.io.assets import Finder
+from labels_matter.study.taxonomy import Taxonomy
 
 
-def toy_entries(categories: Iterable[str], part: str, per_class: int) -> list[Entry]:
-    return [
-        Entry(
-            image_id(category, f"{part}_{number:03}.png"),
-            category,
-            partial(_draw, ToyClass.from_id(category), part, number),
-        )
-        for category in categories
-        for number in range(per_class)
-    ]
+class Toy(ImageSource):
+    """Drawn shapes, which the taxonomy's categories take by position."""
 
+    title = "drawn shapes"
+    needs_taxonomy = True
 
-def _draw(toy: ToyClass, part: str, number: int) -> bytes:
-    rng = np.random.default_rng([*toy, int(part == "train"), number])
-    shades = rng.normal(70, 18, (5, 5, 1)) + rng.normal(0, 6, (5, 5, 3))
-    background = Image.fromarray(shades.clip(0, 255).astype(np.uint8))
-    canvas = background.resize((2 * _SIDE, 2 * _SIDE), Image.Resampling.BICUBIC)
-    pen = ImageDraw.Draw(canvas)
+    kind: Literal["toy"] = "toy"
+    part: Literal["train", "val"] = Field("train", description="Which of its two sets to take.")
+    per_class: int = Field(
+        60, ge=1, le=100_000, description="How many pictures of each class are drawn."
+    )
 
-    radius = rng.uniform(0.62, 0.85) * _SIDE
-    centre = _SIDE * (1 + rng.uniform(-0.18, 0.18, 2))
-    outline = _outline(toy.member, rng.normal(0, 0.15))
-    hue = toy.colour * _GOLDEN + rng.normal(0, 0.035)
-    pen.polygon((centre + radius * outline).ravel().tolist(), _colour(hue, rng))
-    if toy.member >= len(_OUTLINES):
-        pen.circle(centre.tolist(), 0.22 * radius, "black")
-    for _ in range(4):
-        spot = rng.uniform(0, 2 * _SIDE, 2).tolist()
-        pen.circle(spot, rng.uniform(0.06, 0.14) * _SIDE, _colour(rng.random(), rng))
+    @property
+    def identity(self) -> dict[str, Any]:
+        """A larger `per_class` draws the same images, and then more."""
+        return self.model_dump(exclude={"per_class"})
 
-    file = io.BytesIO()
-    canvas.reduce(2).save(file, "PNG", compress_level=1)
-    return file.getvalue()
+    def plan(self, taxonomy: Taxonomy | None, finder: Finder) -> Source:
+        if taxonomy is None:
+            raise InputError(
+                "The kind toy draws a taxonomy's categories, so it cannot be used here."
+            )
+        ids = tuple(toy.id for toy in toy_classes(taxonomy.levels))
+        return Source(self, (), ids, len(ids) * self.per_class)
 
+    def entries(self, source: Source) -> list[Entry]:
+        from labels_matter.images.sources.toy_drawing import draw
 
-def _outline(number: int, tilt: float) -> np.ndarray:
-    corners, inner, height = _OUTLINES[number % len(_OUTLINES)]
-    angles = 2 * np.pi * np.arange(corners) / corners
-    points = np.resize([1, inner], corners) * (np.sin(angles) - 1j * height * np.cos(angles))
-    points *= np.exp(1j * tilt) / max(1, height)
-    return np.column_stack([points.real, points.imag])
-
-
-def _colour(hue: float, rng: np.random.Generator) -> tuple[int, ...]:
-    rgb = colorsys.hsv_to_rgb(hue % 1, rng.uniform(0.55, 0.95), rng.uniform(0.75, 1))
-    return tuple(round(255 * channel) for channel in rgb)
+        return [
+            Entry(
+                image_id(category, f"{self.part}_{number:03}.png"),
+                category,
+                partial(draw, ToyClass.from_id(category), self.part, number),
+            )
+            for category in source.categories or ()
+            for number in range(self.per_class)
+        ]
