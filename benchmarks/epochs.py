@@ -31,7 +31,6 @@ def train(folder: Path, size: int, epochs: int) -> tuple[Path, list[dict]]:
 
     from labels_matter.images.build_store import build_store
     from labels_matter.images.selection import select
-    from labels_matter.images.sources.plan import plan_source
     from labels_matter.io.assets import Finder
     from labels_matter.models.encoders.cnn import Cnn
     from labels_matter.models.objectives.labels import Labels
@@ -45,7 +44,7 @@ def train(folder: Path, size: int, epochs: int) -> tuple[Path, list[dict]]:
     taxonomy = Taxonomy(tuple(CATEGORIES), {"basic": tuple(CATEGORIES)}, {})
     own = {"kind": "folder", "location": str(folder / "train")}
     images = Images(size=size, train=own, test="toy")
-    source = plan_source(images.train, taxonomy, Finder(folder, folder))
+    source = images.train.plan(taxonomy, Finder(folder, folder))
     if not store.exists():
         build_store(source, size, store, threads)
     parts = {

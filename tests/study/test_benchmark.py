@@ -6,14 +6,15 @@ import pytest
 
 from labels_matter.study import addresses
 from labels_matter.study.benchmark import ThingsBenchmark
-from labels_matter.study.images import Images, ImageSource
+from labels_matter.study.images import Images
+from labels_matter.study.kinds import Things, ThingsCc0
 from labels_matter.study.loading import load_study
 from labels_matter.workflow.plan import WORD_VECTORS, Plan
 from labels_matter.workflow.shipped import STUDIES
 from tests.archives import pictures, write_files, write_zip
 
 CONCEPTS = ["cat", "dog", "saw", "awl", "yak", "elk"]
-OF_THE_BENCHMARK = (addresses.THINGS_CC0, addresses.THINGS_VALIDATION)
+OF_THE_BENCHMARK = (ThingsCc0.address, addresses.THINGS_VALIDATION)
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def test_tiny_meets_people_with_two_checked_downloads_and_no_password(tiny):
     downloads = {asset.url: asset for asset in plan.assets}
     assert all(downloads[address].checksum for address in OF_THE_BENCHMARK)
     assert not any(asset.terms or asset.unlocked_by for asset in plan.assets)
-    assert not {addresses.THINGS_IMAGES, addresses.THINGS_TRIPLETS} & set(downloads)
+    assert not {Things.address, addresses.THINGS_TRIPLETS} & set(downloads)
     assert plan.benchmark.repeats is None and WORD_VECTORS in plan.benchmark.tabled
 
 
@@ -39,9 +40,7 @@ def test_copies_in_data_dir_are_used(tiny, tmp_path, name):
     assert not {*OF_THE_BENCHMARK} & {asset.url for asset in assets}
 
 
-@pytest.mark.parametrize(
-    "images", ["things_cc0", {"kind": "things_cc0"}, ImageSource(kind="things_cc0")]
-)
+@pytest.mark.parametrize("images", ["things_cc0", {"kind": "things_cc0"}, ThingsCc0()])
 def test_the_cc0_photographs_come_with_the_validation_triplets(images):
     assert ThingsBenchmark(images=images).judgments.file == addresses.THINGS_VALIDATION
     assert ThingsBenchmark(images=images, judgments="mine.txt").judgments.file == "mine.txt"
