@@ -1,6 +1,7 @@
 """Trains one network under different labels, and reports what the labels changed.
 
-The study is config.yaml, or the file given with --configfile. docs/architecture.md explains `step`.
+The study is config.yaml, or the file given with --configfile. docs/architecture.md explains `stamp`
+and `step`.
 """
 
 from snakemake.utils import min_version
@@ -26,16 +27,8 @@ if plan.trains:
 
 
 include: "rules/downloads.smk"
-include: "rules/behaviour.smk"
-include: "rules/prototypes.smk"
+include: "rules/inputs.smk"
+include: "rules/simulation.smk"
 include: "rules/tables.smk"
-
-
-SIMULATION_TABLES = {}
-if study.simulation:
-
-    include: "rules/simulation.smk"
-
-
 include: "rules/report.smk"
 include: "rules/targets.smk"

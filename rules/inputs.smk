@@ -14,8 +14,8 @@ for kind, example in {one.rule: one for one in PREPARATIONS.values()}.items():
         params:
             call=stamps.step(
                 kind,
-                Step(kind, lambda w: PREPARATIONS[w.file].arguments, lambda w: PREPARATIONS[w.file].assets),
-                example.arguments,
+                Step(kind, lambda w: PREPARATIONS[w.file].arguments, also=lambda w: PREPARATIONS[w.file].assets),
+                example.arguments
             ),
         resources: **sizes.preparation(kind)
         localrule: kind == "check_layer"

@@ -1,3 +1,5 @@
+# One run of each model stands for it in the figures.
+FIRST_RUNS = {run.model: run for run in reversed(plan.image_runs)}
 MAPS = {model: layout.work("tsne.csv", run) for model, run in FIRST_RUNS.items()}
 RECONSTRUCTIONS = {
     model: layout.work("reconstructions.npz", FIRST_RUNS[model])
@@ -5,65 +7,53 @@ RECONSTRUCTIONS = {
     if model in study.conditions and stage.has_decoder
 }
 SHAPED = {name: TABLES[name] for name in ("summary", "classification", "photographs")}
+# What the report's steps need in order to name and arrange the models.
+MODELS = {
+    "conditions": study.conditions,
+    "references": study.references,
+    "titles": study.titles,
+    "from_spose": list(plan.simulated),
+    "measures": study.measures,
+}
 # Folders that users open and add to. Each is made in work/, and then copied by `publish`.
 PUBLISHED = {
-    folder: layout.root / folder / ".published"
+    folder: layout.root / folder / MARKER
     for folder in ("tables/paper", "figures", *(["simulation"] if study.simulation else []))
 }
 
 
 rule tsne:
-    input:
-        LEDGER,
-        features=layout.features(ANY_RUN, "train"),
-    output:
-        output=layout.work("tsne.csv", ANY_RUN),
-    log:
-        layout.log("tsne", ANY_RUN),
-    params:
-        **analysis("report.tsne.map_features"),
-    resources:
-        **sizes.one_run,
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    input: stamp("tsne"), features=layout.features(ANY_RUN, "train")
+    output: output=layout.work("tsne.csv", ANY_RUN)
+    log: layout.log("tsne", ANY_RUN)
+    params: call=step("tsne")
+    resources: **sizes.one_run
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/tsne.py"
 
 
 rule paper_tables:
-    input:
-        SHAPED.values(),
+    input: stamp("paper_tables"), SHAPED.values()
     output:
         output=report(
-            directory(layout.work("tables/paper")),
-            patterns=["{name}.csv"],
-            category="Tables",
+            directory(layout.work("tables/paper")), patterns=["{name}.csv"], category="Tables"
         ),
         headline=layout.root / "headline.txt",
-    log:
-        layout.log("paper_tables"),
-    params:
-        **step("report.paper_tables.write_paper_tables", tables=SHAPED, **MODELS),
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    log: layout.log("paper_tables")
+    params: call=step("paper_tables", tables=SHAPED, **MODELS)
+    resources: **needs()
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/paper_tables.py"
 
 
 rule draw_figures:
-    input:
-        [*TABLES.values(), *MAPS.values(), *RECONSTRUCTIONS.values()],
+    input: stamp("draw_figures"), [*TABLES.values(), *MAPS.values(), *RECONSTRUCTIONS.values()]
     output:
-        output=report(
-            directory(layout.work("figures")), patterns=["{name}.png"], category="Figures"
-        ),
-    log:
-        layout.log("draw_figures"),
+        output=report(directory(layout.work("figures")), patterns=["{name}.png"], category="Figures"),
+    log: layout.log("draw_figures")
     params:
-        **step(
-            "report.figures.draw_figures",
+        call=step(
+            "draw_figures",
             tables=TABLES,
             maps=MAPS,
             reconstructions=RECONSTRUCTIONS,
@@ -71,60 +61,44 @@ rule draw_figures:
             group_level=plan.group_level,
             **MODELS,
         ),
-    resources:
-        **needs(mem_mb=2000),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    resources: **needs(mem_mb=2000)
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/draw_figures.py"
 
 
 rule publish:
-    input:
-        made=layout.work("{folder}"),
-    output:
-        done=layout.root / "{folder}" / ".published",
-    log:
-        layout.log("publish/{folder}"),
-    wildcard_constraints:
-        folder=any_of(PUBLISHED),
-    params:
-        **step("workflow.publishing.publish"),
-    resources:
-        **needs(),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    input: stamp("publish"), made=layout.work("{folder}")
+    output: done=layout.root / "{folder}" / MARKER
+    log: layout.log("publish/{folder}")
+    wildcard_constraints: folder=any_of(PUBLISHED)
+    params: call=step("publish")
+    localrule: True
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/publish.py"
 
 
 rule write_report:
     input:
-        [*TABLES.values(), *SIMULATION_TABLES.values(), *TESTS.values(), *plan.prepared],
-        rules.paper_tables.output,
-        PUBLISHED.values(),
+        stamp("write_report"),
+        [*TABLES.values(), *SIMULATION_TABLES.values(), *plan.features("test").values(), *PREPARED],
+        [*rules.paper_tables.output, *PUBLISHED.values()],
         figures=rules.draw_figures.output.output,
         simulation_figures=[layout.work("simulation")] if study.simulation else [],
-    output:
-        output=report(layout.root / "report.html", category="Report"),
-    log:
-        layout.log("write_report"),
+    output: output=report(layout.root / "report.html", category="Report")
+    log: layout.log("write_report")
     params:
-        **step(
-            "report.provenance.report_study",
+        call=step(
+            "write_report",
             study=study,
             taxonomy=taxonomy,
             tables=TABLES,
             simulation_tables=list(SIMULATION_TABLES.values()),
-            tests=TESTS,
-            test_images=pictures["test"].selection if plan.trains else None,
+            tests=plan.features("test"),
+            test_images=images["test"].selection if plan.trains else None,
             assets=plan.assets,
             papers_taxonomy=ROOT / "studies" / "paper.tsv",
             from_spose=MODELS["from_spose"],
         ),
-    resources:
-        **needs(mem_mb=2000),
-    conda:
-        "../envs/analysis.yaml"
-    script:
-        "../workflow/scripts/step.py"
+    resources: **needs(mem_mb=2000)
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/write_report.py"

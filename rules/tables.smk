@@ -17,7 +17,7 @@ TABLES = {
 EVERY_TABLE = [
     *TABLES,
     *(name for measure in study.all_measures for name in measure.tables),
-    *(path.stem for path in SIMULATION_TABLES.values()),
+    *(path.stem for path in EVERY_SIMULATION_TABLE.values()),
     "leakage_things",
 ]
 

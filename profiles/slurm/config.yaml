@@ -52,7 +52,6 @@ groups:
   leakage: prepare
   toy_word_vectors: prepare
   label_vectors: prepare
-  word_vector_features: prepare
   concept_vectors: prepare
   toy_spose_features: prepare
   spose_features: prepare

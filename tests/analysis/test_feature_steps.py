@@ -17,12 +17,12 @@ from scipy.stats import spearmanr
 
 from labels_matter import clustering_quality
 from labels_matter.analysis import model_similarity
-from labels_matter.analysis.blocks import read_blocks, read_undefined
 from labels_matter.analysis.classification import tabulate_classification
 from labels_matter.analysis.clustering import deal_folds, measure_clustering
 from labels_matter.analysis.clustering_table import tabulate_clustering
 from labels_matter.analysis.prototypes import load_prototypes, make_prototypes
 from labels_matter.analysis.rsa import tabulate_rsa
+from labels_matter.analysis.score_sets import read_score_sets, read_undefined
 from labels_matter.analysis.similarity import tabulate_similarity
 from labels_matter.behaviour.dissimilarities import Dissimilarities, save_dissimilarities
 from labels_matter.common.errors import InputError
@@ -147,14 +147,14 @@ def test_similarity_averages_cosines_over_seeds(write, tmp_path):
 
 
 def cluster(tmp_path, files, tests=None):
-    """The table and blocks of the training images or, with `tests`, of those."""
+    """The table and score sets of the training images or, with `tests`, of those."""
     measured = {run: tmp_path / f"{run.model}.json" for run in files}
     for run, path in files.items():
         measure_clustering(path, (tests or files)[run], run, TAXONOMY, "kind", measured[run])
     outputs = [tmp_path / name for name in ("table.csv", "sampling.h5", "test.csv", "test.h5")]
     tabulate_clustering(measured, *outputs)
     table, sampling = outputs[2:] if tests else outputs[:2]
-    return read_table(table), read_blocks(sampling)
+    return read_table(table), read_score_sets(sampling)
 
 
 def test_test_images_are_clustered_without_the_leaked_ones(write, tmp_path):
@@ -168,16 +168,20 @@ def test_test_images_are_clustered_without_the_leaked_ones(write, tmp_path):
 
 
 def test_the_clustering_table_pairs_runs_and_leaves_out_a_level_with_one_label(write, tmp_path):
-    table, blocks = cluster(tmp_path, {A: write("a", images(15)), B: write("b", 2 * images(15))})
+    table, score_sets = cluster(
+        tmp_path, {A: write("a", images(15)), B: write("b", 2 * images(15))}
+    )
     values = table.query("model == 'a'").set_index(["level", "metric"]).value
     assert set(table.level) == {"basic", "kind"}
     assert values["kind"].to_dict() == pytest.approx(
         asdict(clustering_quality(images(15), np.arange(60) % 4 // 2))
     )
     assert values["basic", "separation_within_groups"] > 0
-    for block in blocks:  # The runs differ only in scale, so they must vary as one.
-        assert block.covariance == pytest.approx(np.full((2, 2), block.covariance[0, 0]), rel=1e-3)
-        assert block.covariance[0, 0] > 0
+    for score_set in score_sets:  # The runs differ only in scale, so they must vary as one.
+        assert score_set.covariance == pytest.approx(
+            np.full((2, 2), score_set.covariance[0, 0]), rel=1e-3
+        )
+        assert score_set.covariance[0, 0] > 0
 
 
 def test_separation_is_within_superordinates_whatever_level_splits_triplets(write, tmp_path):
@@ -193,9 +197,9 @@ def test_separation_is_within_superordinates_whatever_level_splits_triplets(writ
 
 
 def test_a_category_with_one_image_gives_values_but_no_interval(write, tmp_path):
-    table, blocks = cluster(tmp_path, {A: write("a", images(2), rows=range(7))})
+    table, score_sets = cluster(tmp_path, {A: write("a", images(2), rows=range(7))})
     assert np.isfinite(table.value).all()
-    assert all(np.isnan(block.covariance).all() for block in blocks)
+    assert all(np.isnan(score_set.covariance).all() for score_set in score_sets)
 
 
 def test_clustering_names_a_zero_vector_and_refuses_other_images(write, tmp_path):
@@ -237,7 +241,7 @@ def test_classification_skips_leaked_images_and_runs_without_scores(write, tmp_p
     files = {run: write(run.model, images(3), leaked=np.arange(12) < 1, **extras) for run in (A, B)}
     files[Run("autoencoder", 0)] = write("autoencoder", images(3))
     tabulate_classification(files, *outputs, tmp_path / "confusion.csv")
-    table, exact = read_table(outputs[0]), read_blocks(outputs[1])[0]
+    table, exact = read_table(outputs[0]), read_score_sets(outputs[1])[0]
     assert table.iloc[0].tolist() == ["a", 0, 4, 300, 11, "exact", pytest.approx(10 / 11)]
     assert set(table.model) == {"a", "b"}
     assert set(table.metric) == {"exact", "top3", "precision", "recall"}
@@ -280,7 +284,7 @@ def test_rsa_joins_by_id_and_gives_ceilings_only_for_several_people(write, tmp_p
     assert set(values["three"].index) == {"a", "ceiling_lower", "ceiling_upper"}
     expected = compare(RDMs(rdms[:1]), RDMs(rdms), "spearman").mean()
     assert values["three", "a"] == pytest.approx(expected)
-    assert [block.df for block in read_blocks(outputs[1])] == [15, 2]
+    assert [score_set.df for score_set in read_score_sets(outputs[1])] == [15, 2]
     with pytest.raises(InputError, match=r"4 of the 16 items of one have no picture.*lion/12"):
         tabulate_rsa({"one": (tmp_path / "one", {A: write("a", images(3))})}, sources, *outputs)
 

@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
-from labels_matter.analysis.blocks import read_undefined
 from labels_matter.analysis.classification import tabulate_classification
 from labels_matter.analysis.clustering import measure_clustering
 from labels_matter.analysis.clustering_table import tabulate_clustering
 from labels_matter.analysis.model_similarity import tabulate_model_similarity
 from labels_matter.analysis.prototypes import make_prototypes
 from labels_matter.analysis.rsa import tabulate_rsa
+from labels_matter.analysis.score_sets import read_undefined
 from labels_matter.analysis.similarity import tabulate_similarity
 from labels_matter.behaviour.dissimilarities import Dissimilarities, save_dissimilarities
 from labels_matter.common.runs import Run

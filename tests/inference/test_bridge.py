@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from labels_matter.analysis.blocks import read_undefined
 from labels_matter.analysis.bridge import WITH, WITHOUT, tabulate_bridge
+from labels_matter.analysis.score_sets import read_undefined
 from labels_matter.common.runs import Run
 from labels_matter.io.features import write_features
 from labels_matter.io.tables import read_table

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from labels_matter.analysis.blocks import read_blocks, write_blocks
+from labels_matter.analysis.score_sets import read_score_sets, write_score_sets
 from labels_matter.behaviour.judgments import Judgments, save_judgments
 from labels_matter.behaviour.observers import simulate
 from labels_matter.common.runs import Run
@@ -77,10 +77,10 @@ def test_shares_are_a_rescaling_of_accuracies_and_keep_to_their_range(tmp_path):
     )
 
     # Good and bad models pass for seeds of one condition, whose spread is then huge.
-    block = read_blocks(tmp_path / "sampling")[-1]
-    block = block.where(block.rows.representation == "training_prototypes")
-    write_blocks(
-        [block.assign(model=list("abab"), seed=[0, 1, 1, 0])],
+    score_set = read_score_sets(tmp_path / "sampling")[-1]
+    score_set = score_set.where(score_set.rows.representation == "training_prototypes")
+    write_score_sets(
+        [score_set.assign(model=list("abab"), seed=[0, 1, 1, 0])],
         tmp_path / "table",
         tmp_path / "sampling",
     )
@@ -92,13 +92,13 @@ def test_shares_are_a_rescaling_of_accuracies_and_keep_to_their_range(tmp_path):
 def test_a_shares_error_is_no_less_than_a_jackknifes(tmp_path):
     judgments = answered(EVERY[::10].repeat(40, axis=0))
     scored(tmp_path, judgments, noises=[0])
-    block = read_blocks(tmp_path / "sampling")[-1]
+    score_set = read_score_sets(tmp_path / "sampling")[-1]
     model = pair_products(TRUTH, judgments.triplets).argmax(axis=1) == judgments.choice
     ceiling = ceilings.bayes_credit(ceilings.count_votes(judgments.odd_last()))
     above = (np.array([model, ceiling]) - 1 / 3).reshape(2, -1, 40).sum(axis=2)
     shares = np.divide(*(above.sum(axis=1, keepdims=True) - above))
-    assert block.rows.metric[0] == "ceiling_share"
-    assert block.covariance[0, 0] >= (len(shares) - 1) * shares.var()
+    assert score_set.rows.metric[0] == "ceiling_share"
+    assert score_set.covariance[0, 0] >= (len(shares) - 1) * shares.var()
 
 
 def test_the_ceiling_of_simulated_observers_is_exact(tmp_path):

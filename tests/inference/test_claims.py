@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.claims import judge_claims
+from labels_matter.analysis.score_sets import ScoreSet, write_score_sets
 from labels_matter.io.tables import read_table, write_table
 from labels_matter.study.conditions import PAPER_CONDITIONS, PRESETS
 from labels_matter.study.inference import Inference
@@ -35,7 +35,7 @@ def judged(
     spread=0,
     separations=(0.3, 0.1, 0.2, 0.15),
 ):
-    def block(values, drops, models=PAPER_CONDITIONS, n=1000, **keys):
+    def score_set(values, drops, models=PAPER_CONDITIONS, n=1000, **keys):
         rows = [
             {
                 "model": model,
@@ -49,20 +49,22 @@ def judged(
             if model in conditions
         ]
         table = pd.DataFrame(rows, columns=["model", "seed", "representation", "value"])
-        return Block(table.assign(n=n, **keys), np.eye(len(rows)) * error**2, 99)
+        return ScoreSet(table.assign(n=n, **keys), np.eye(len(rows)) * error**2, 99)
 
     triplets = [
-        block(values, DROPS, split=split, metric="accuracy", judgments=name, source=source)
+        score_set(values, DROPS, split=split, metric="accuracy", judgments=name, source=source)
         for name, source in (("simulated", "simulated"), ("lab", "human"))
         for split, values in ACCURACY.items()
     ]
     things = {"split": "unseen", "metric": "accuracy", "judgments": "things", "source": "human"}
-    triplets.append(block(ACCURACY["3"], {"concept_prototypes": 0}, n=91, **things))
-    clustering = [block(RATIO[level], {"": 0}, level=level, metric="ratio") for level in RATIO]
+    triplets.append(score_set(ACCURACY["3"], {"concept_prototypes": 0}, n=91, **things))
+    clustering = [score_set(RATIO[level], {"": 0}, level=level, metric="ratio") for level in RATIO]
     separation = {"level": "basic", "metric": "separation_within_groups"}
-    clustering.append(block(separations, {"": 0}, ["superordinate", *CONTROLS], **separation))
-    for name, blocks in (("triplets", triplets), ("clustering", clustering)):
-        write_blocks([one for one in blocks if len(one.rows)], folder / "table", folder / name)
+    clustering.append(score_set(separations, {"": 0}, ["superordinate", *CONTROLS], **separation))
+    for name, score_sets in (("triplets", triplets), ("clustering", clustering)):
+        write_score_sets(
+            [one for one in score_sets if len(one.rows)], folder / "table", folder / name
+        )
     judge_claims(
         sampling={name: folder / name for name in ("triplets", "clustering")},
         conditions=conditions,

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from scipy.special import ndtr, ndtri
 
-from labels_matter.analysis.blocks import Block
 from labels_matter.analysis.contrasts import Contrasts
+from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.measures.category_gains import correlation
 from labels_matter.measures.clustered_means import clustered_means
 from labels_matter.measures.intervals import least_of, over_seeds
@@ -65,17 +65,21 @@ DESIGNS = {
 
 
 def measured(values, covariances, df):
-    """A block of accuracies (conditions × seeds), and each condition's measurement in it."""
+    """A score set of accuracies (conditions × seeds), and each condition's measurement in it."""
     model, seed = np.indices(values.shape).reshape(2, -1)
     rows = pd.DataFrame({"model": model, "seed": seed, "metric": "accuracy", "value": values.flat})
-    block = Contrasts(Block(rows, covariances[0], df, tuple(covariances[1:])), range(len(values)))
-    return block, [block.measurement(row) for row in np.arange(values.size).reshape(values.shape)]
+    score_set = Contrasts(
+        ScoreSet(rows, covariances[0], df, tuple(covariances[1:])), range(len(values))
+    )
+    return score_set, [
+        score_set.measurement(row) for row in np.arange(values.size).reshape(values.shape)
+    ]
 
 
-def differences(block, conditions):
+def differences(score_set, conditions):
     """Every pair's difference. The first condition's come first."""
-    pool = block.pool(conditions)
-    return [block.contrast([(1, a), (-1, b)], pool) for a, b in combinations(conditions, 2)]
+    pool = score_set.pool(conditions)
+    return [score_set.contrast([(1, a), (-1, b)], pool) for a, b in combinations(conditions, 2)]
 
 
 def any_differs(pairs, groups):
@@ -89,9 +93,9 @@ def rates(design, seeds, seed_sd, studies):
     outcomes = []
     for _ in range(studies):
         truth, n, values, covariances, df = DESIGNS[design](rng, seeds, seed_sd)
-        block, conditions = measured(values.reshape(CONDITIONS, seeds), covariances, df)
-        means = [block.contrast([(1, one)]).test.proportion_interval(n) for one in conditions]
-        pairs = differences(block, conditions)
+        score_set, conditions = measured(values.reshape(CONDITIONS, seeds), covariances, df)
+        means = [score_set.contrast([(1, one)]).test.proportion_interval(n) for one in conditions]
+        pairs = differences(score_set, conditions)
         covered = np.mean([low <= truth <= high for low, high in means])
         holds_zero = np.mean([pair.test.p() > 0.05 for pair in pairs])
         low, high = least_of(pairs[: CONDITIONS - 1])
@@ -139,11 +143,11 @@ def power(conditions, seeds, erratic, studies):
             + rng.normal(0, 0.5, (conditions, seeds, n))
         )
         planted, equal = ((noise + skill > 0).astype(float) for skill in skills)
-        (block, runs), null = (
+        (score_set, runs), null = (
             measured(right.mean(axis=2), [mean_covariance(right.reshape(-1, n))], n - 1)
             for right in (planted, equal)
         )
-        gap = block.contrast([(1, runs[0]), (-1, runs[1])], block.pool(runs))
+        gap = score_set.contrast([(1, runs[0]), (-1, runs[1])], score_set.pool(runs))
         found, alarm = any_differs([gap], conditions), any_differs(differences(*null), conditions)
         outcomes.append((found, textbook(planted)[0], alarm, textbook(equal)[1]))
     return np.mean(outcomes, axis=0)

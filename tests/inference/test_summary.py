@@ -4,10 +4,11 @@ import pytest
 from scipy import stats
 from scipy.special import expit
 
-from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.robustness import tabulate_robustness
+from labels_matter.analysis.score_sets import ScoreSet, write_score_sets
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
+from labels_matter.measures.scales import Scale
 from labels_matter.measures.uncertainty import mean_covariance
 from tests.inference import scored
 
@@ -18,8 +19,8 @@ def summarised(folder, conditions, scores=None, metric="stability", families=Non
         n = values.shape[1]
         rows = pd.DataFrame(scores.keys(), columns=["model", "seed"])
         rows = rows.assign(n=n, metric=metric, value=values.mean(axis=1), **columns)
-        block = Block(rows, mean_covariance(values), n - 1)
-        write_blocks([block], folder / "table", folder / "sampling")
+        score_set = ScoreSet(rows, mean_covariance(values), n - 1)
+        write_score_sets([score_set], folder / "table", folder / "sampling")
     return scored.summarised(folder, conditions, **families or {})
 
 
@@ -47,7 +48,7 @@ def test_with_one_seed_contrasts_are_paired_t_tests_with_tukeys_correction(tmp_p
         assert row.p_adjusted == pytest.approx(tukey.sf(abs(expected.statistic) * 2**0.5), rel=1e-3)
 
 
-def test_without_sampling_noise_it_is_tukeys_test_for_randomised_blocks(tmp_path):
+def test_without_sampling_noise_it_is_tukeys_test_for_randomised_score_sets(tmp_path):
     rng = np.random.default_rng(0)
     values = rng.normal(0.5, 0.03, (4, 1)) + rng.normal(0, 0.05, 3) + rng.normal(0, 0.01, (4, 3))
     _, contrasts = summarised(tmp_path, list("abcd"), exact(dict(zip("abcd", values, strict=True))))
@@ -176,8 +177,8 @@ def test_shares_of_the_ceiling_that_do_not_vary_are_not_certain(tmp_path):
     rows = pd.DataFrame(
         {"model": ["a", "b"], "seed": 0, "n": 4, "metric": "ceiling_share", "value": 1.0}
     )
-    block = Block(rows, np.zeros((2, 2)), 3, limits=(-0.5, 1))
-    write_blocks([block], tmp_path / "table", tmp_path / "sampling")
+    score_set = ScoreSet(rows, np.zeros((2, 2)), 3, scale=Scale("share", -0.5, 1))
+    write_score_sets([score_set], tmp_path / "table", tmp_path / "sampling")
     summary, contrasts = summarised(tmp_path, ["a", "b"])
     assert summary.low[0] < 0.5
     assert summary.high[0] == 1

@@ -4,8 +4,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from labels_matter.analysis.blocks import read_blocks, read_undefined
 from labels_matter.analysis.prototypes import load_prototypes, make_prototypes
+from labels_matter.analysis.score_sets import read_score_sets, read_undefined
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
@@ -155,8 +155,8 @@ def test_the_error_of_test_prototypes_matches_their_spread_over_new_test_images(
         fixed = prototypes(tmp_path, images.reshape(len(NAMES), 10, -1).mean(axis=1))
         runs = {MODEL: tmp_path / "sampled.h5", Run("fixed", 0): fixed}
         tabulate(tmp_path, judgments=judgments, prototypes=runs, group_level=None)
-        (block,) = read_blocks(tmp_path / "sampling")
-        sampled, plain = np.flatnonzero(block.rows.representation == "test_prototypes")
-        accuracies.append(block.rows.value[sampled])
-        added.append(block.covariance[sampled, sampled] - block.covariance[plain, plain])
+        (score_set,) = read_score_sets(tmp_path / "sampling")
+        sampled, plain = np.flatnonzero(score_set.rows.representation == "test_prototypes")
+        accuracies.append(score_set.rows.value[sampled])
+        added.append(score_set.covariance[sampled, sampled] - score_set.covariance[plain, plain])
     assert np.sqrt(np.mean(added)) == pytest.approx(np.std(accuracies, ddof=1), rel=0.25)

@@ -8,9 +8,9 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from labels_matter.io.tables import write_table
 from labels_matter.analysis.benchmark import PHOTOGRAPH_COLUMNS
 from labels_matter.images.selection import Selection
+from labels_matter.io.tables import write_table
 from labels_matter.report import words
 from labels_matter.study.taxonomy import Taxonomy
 

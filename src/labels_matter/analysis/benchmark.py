@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.blocks import Block
 from labels_matter.analysis.ceiling import Ceiling
 from labels_matter.analysis.inputs import Benchmark
 from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
@@ -18,6 +17,7 @@ from labels_matter.analysis.representations import (
     PLAIN,
     REFERENCE_IMAGES,
 )
+from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
 from labels_matter.analysis.undefined import Undefined
 from labels_matter.behaviour.judgments import Judgments, load_judgments
@@ -32,7 +32,7 @@ _LEAST_OFTEN_JUDGED = 30
 
 def score_benchmark(
     benchmark: Benchmark, readout: Readout, undefined: Undefined
-) -> Iterator[Block]:
+) -> Iterator[ScoreSet]:
     """Score every run on the triplets whose three concepts have a photograph."""
     judgments = load_judgments(benchmark.judgments)
     items, photographs = judgments.items, _photographs(benchmark, judgments.items)
@@ -52,14 +52,14 @@ def score_benchmark(
             sheet.add_null_bound(NULL_BOUND)
             ceiling = _ceiling(benchmark, sheet, pictured[representation])
         for split in _splits(benchmark, scored, readout.scores(items, sheet.odd_last)):
-            if not (block := sheet.block(split)):
+            if not (score_set := sheet.score_set(split)):
                 continue
-            yield block
-            if alike and (models := block.rows.representation == representation).any():
-                yield block.where(models).assign(representation=REFERENCE_IMAGES)
+            yield score_set
+            if alike and (models := score_set.rows.representation == representation).any():
+                yield score_set.where(models).assign(representation=REFERENCE_IMAGES)
             if ceiling:
                 own = {one.name: one for one in _splits(benchmark, ceiling.judgments)}
-                yield from ceiling.blocks(own[split.name], block)
+                yield from ceiling.score_sets(own[split.name], score_set)
         del sheet  # so that two are never in memory at once
 
 

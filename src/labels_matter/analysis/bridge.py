@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.contrasts import Contrast, Contrasts
 from labels_matter.analysis.items import (
     category_codes,
@@ -16,20 +15,20 @@ from labels_matter.analysis.items import (
     fresh_order,
     sample_digest,
 )
+from labels_matter.analysis.kinds.bridge import WITH, WITHOUT
+from labels_matter.analysis.score_sets import ScoreSet, image_means, write_score_sets
 from labels_matter.analysis.undefined import Undefined
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
 from labels_matter.io.features import read_features
 from labels_matter.io.tables import write_table
 from labels_matter.measures.category_gains import correlation, prototype_credit, variability
-from labels_matter.measures.uncertainty import mean_covariance
 from labels_matter.measures.vectors import check_rows, check_varied, group_sums, members
 from labels_matter.measures.verdicts import COLUMNS, Finding, verdict_row
 from labels_matter.simulation.paper import PAPER
 from labels_matter.study.inference import Inference
 from labels_matter.study.taxonomy import Taxonomy
 
-WITHOUT, WITH = "autoencoder", "autoencoder_with_labels"
 _ACCURACY, _ERROR = "prototype_accuracy", "reconstruction_error"
 _CATEGORY_COLUMNS = ["basic", "variability", "room", "n", "value", "low", "high"]
 _SOURCE = {"paper": PAPER, "basis": "images"}
@@ -64,7 +63,7 @@ def tabulate_bridge(
             defined[run] = _measure(train[run], test[run], taxonomy)
     seeds = [seed for model, seed in defined if model == WITHOUT and (WITH, seed) in defined]
     if not seeds:
-        write_blocks([], table, sampling, undefined=undefined.rows)
+        write_score_sets([], table, sampling, undefined=undefined.rows)
         write_table(pd.DataFrame(columns=_CATEGORY_COLUMNS), categories)
         write_table(pd.DataFrame(columns=COLUMNS), verdicts)
         return
@@ -72,14 +71,14 @@ def tabulate_bridge(
     measured = {run: defined[run] for run in runs}
     check_same_images({run: one.digest for run, one in measured.items()}, "test")
     credit = np.array([one.credit for one in measured.values()])
-    error = _block(runs, _ERROR, np.array([one.error for one in measured.values()]))
-    write_blocks(
-        [_block(runs, _ACCURACY, credit), error], table, sampling, undefined=undefined.rows
+    error = _score_set(runs, _ERROR, np.array([one.error for one in measured.values()]))
+    write_score_sets(
+        [_score_set(runs, _ACCURACY, credit), error], table, sampling, undefined=undefined.rows
     )
 
     unlabelled = [measured[Run(WITHOUT, seed)] for seed in seeds]
     images = members(unlabelled[0].category, len(taxonomy.basic))
-    gains = [_from_labels(_block(runs, _ACCURACY, credit[:, rows])) for rows in images]
+    gains = [_from_labels(_score_set(runs, _ACCURACY, credit[:, rows])) for rows in images]
     without, with_labels = np.split(
         np.array([credit[:, rows].mean(axis=1) for rows in images]).T, 2
     )
@@ -127,15 +126,13 @@ def _measure(train: Path, test: Path, taxonomy: Taxonomy) -> _Measured:
     )
 
 
-def _block(runs: list[Run], metric: str, per_image: np.ndarray) -> Block:
-    n = per_image.shape[1]
-    rows = pd.DataFrame(runs).assign(n=n, metric=metric, value=per_image.mean(axis=1))
-    return Block(rows, mean_covariance(per_image), n - 1)
+def _score_set(runs: list[Run], metric: str, per_image: np.ndarray) -> ScoreSet:
+    return image_means(dict(zip(runs, per_image, strict=True)), metric)
 
 
-def _from_labels(block: Block) -> Contrast:
-    both = Contrasts(block, (WITHOUT, WITH))
-    without, with_labels = map(both.measurement, np.split(np.arange(len(block.rows)), 2))
+def _from_labels(score_set: ScoreSet) -> Contrast:
+    both = Contrasts(score_set, (WITHOUT, WITH))
+    without, with_labels = map(both.measurement, np.split(np.arange(len(score_set.rows)), 2))
     return both.contrast([(1, with_labels), (-1, without)])
 
 
@@ -157,7 +154,7 @@ def _helps_variable(measures: np.ndarray, settings: Inference) -> dict[str, Any]
     )
 
 
-def _costs_reconstruction(error: Block, settings: Inference) -> dict[str, Any]:
+def _costs_reconstruction(error: ScoreSet, settings: Inference) -> dict[str, Any]:
     # Errors are compared by the log of their ratio.
     cost, n = _from_labels(error).test, error.rows.n[0]
     rise, low, high = np.expm1([cost.value, *cost.interval()])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from labels_matter.analysis.blocks import Block
 from labels_matter.analysis.ceiling import Ceiling
 from labels_matter.analysis.inputs import Categories
 from labels_matter.analysis.prototypes import Prototypes, load_prototypes
@@ -20,6 +19,7 @@ from labels_matter.analysis.representations import (
     TEST_PROTOTYPES,
     TRAINING_PROTOTYPES,
 )
+from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
 from labels_matter.analysis.undefined import Undefined
 from labels_matter.behaviour.judgments import load_judgments
@@ -30,7 +30,9 @@ from labels_matter.measures.ceilings import count_groups, odd_group_credit
 FITTED = Run("spose_fitted", NO_SEED)
 
 
-def score_categories(given: Categories, readout: Readout, undefined: Undefined) -> Iterator[Block]:
+def score_categories(
+    given: Categories, readout: Readout, undefined: Undefined
+) -> Iterator[ScoreSet]:
     """Score every run on every set of judgments. The plain readout comes with the bounds."""
     for name, path in given.judgments.items():
         judgments, groups = load_judgments(path), None
@@ -52,9 +54,9 @@ def score_categories(given: Categories, readout: Readout, undefined: Undefined) 
             if name in given.held_out:
                 _add_held_out(sheet, given.held_out[name])
         for split in _splits(readout.scores(judgments.items, sheet.odd_last), spanned):
-            if block := sheet.block(split):
-                yield block
-                yield from ceiling.blocks(split, block) if ceiling else ()
+            if score_set := sheet.score_set(split):
+                yield score_set
+                yield from ceiling.score_sets(split, score_set) if ceiling else ()
 
 
 def rows_of(name: str, items: tuple[str, ...], categories: tuple[str, ...]) -> list[int]:

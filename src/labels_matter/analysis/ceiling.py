@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from labels_matter.analysis.blocks import Block
 from labels_matter.analysis.representations import (
     BAYES_BOUND,
     CEILING_LOWER,
     NOISE_CEILING,
     OF_BOUNDS,
 )
+from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.measures import ceilings
 from labels_matter.measures.ceilings import CHANCE, CLOSE, LEAST_REPEATS
 from labels_matter.measures.intervals import Estimate
+from labels_matter.measures.scales import Scale
 
 
 class Ceiling:
@@ -41,16 +42,16 @@ class Ceiling:
             self._exact = Scoresheet(name, judgments, 1, averaged=True)
             self._exact.add_bound(NOISE_CEILING, judgments.best_chance)
 
-    def blocks(self, split: Split, scores: Block) -> Iterator[Block]:
+    def score_sets(self, split: Split, scores: ScoreSet) -> Iterator[ScoreSet]:
         """The bounds and, where the ceiling is known, it and each score's share of it."""
-        bounds = self._bounds.block(split._replace(inside=split.inside & self._repeated))
-        ceiling = self._exact.block(split) if self._exact else None
+        bounds = self._bounds.score_set(split._replace(inside=split.inside & self._repeated))
+        ceiling = self._exact.score_set(split) if self._exact else None
         if not self._exact and bounds and self._close(bounds, split):
             ceiling = bounds.where(bounds.rows.model == BAYES_BOUND).assign(model=NOISE_CEILING)
         shares = _shares(scores, ceiling) if ceiling else None
         yield from filter(None, (bounds, ceiling, shares))
 
-    def _close(self, bounds: Block, split: Split) -> bool:
+    def _close(self, bounds: ScoreSet, split: Split) -> bool:
         upper, lower = bounds.rows.value
         # Of a triplet that was judged once, nothing is known but that it lies from chance to 1.
         once = 1 - self._repeated[split.inside].mean()
@@ -58,7 +59,7 @@ class Ceiling:
         return gap <= CLOSE and bounds.rows.n[0] >= LEAST_REPEATS
 
 
-def _shares(scores: Block, ceiling: Block) -> Block | None:
+def _shares(scores: ScoreSet, ceiling: ScoreSet) -> ScoreSet | None:
     """How far each model gets from chance to the ceiling, whose error is added as independent."""
     scores = scores.where(scores.rows.representation != OF_BOUNDS)
     headroom = ceiling.rows.value.item() - CHANCE
@@ -77,5 +78,5 @@ def _shares(scores: Block, ceiling: Block) -> Block | None:
         rows=scores.rows.assign(metric="ceiling_share", value=shares),
         covariance=first,
         floors=tuple(floors),
-        limits=(-CHANCE / headroom, (1 - CHANCE) / headroom),
+        scale=Scale("share", -CHANCE / headroom, (1 - CHANCE) / headroom),
     )

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from labels_matter.analysis.blocks import read_blocks
 from labels_matter.analysis.contrasts import Contrasts
 from labels_matter.analysis.paper_claims import PAPER, Claim, paper_claims
+from labels_matter.analysis.score_sets import read_score_sets
 from labels_matter.io.tables import read_table, write_table
 from labels_matter.measures.intervals import least_of, seeds_to_settle
 from labels_matter.measures.verdicts import COLUMNS, Finding, verdict_row
@@ -28,8 +28,8 @@ def judge_claims(
     claims = list(paper_claims(conditions, titles))
     rows = []
     for table in dict.fromkeys(claim.table for claim in claims):
-        blocks = read_blocks(sampling[table]) if table in sampling else []
-        measured = [Contrasts(block, conditions) for block in blocks]
+        score_sets = read_score_sets(sampling[table]) if table in sampling else []
+        measured = [Contrasts(score_set, conditions) for score_set in score_sets]
         found = [_judge(c, m, settings) for c in claims if c.table == table for m in measured]
         rows += [row for row in found if row]
     # Findings about people lead, and those about simulated observers come last.
@@ -40,10 +40,10 @@ def judge_claims(
 
 
 def _judge(claim: Claim, measured: Contrasts, settings: Inference) -> dict[str, Any] | None:
-    """The claim's row, or None unless the block has every measurement that the claim names."""
+    """The claim's row, or None unless the score set has every measurement that the claim names."""
     if not (relevant := measured.find(**claim.keys)):
         return None
-    models = measured.block.rows.model.iloc[list(relevant.positions)].unique()
+    models = measured.score_set.rows.model.iloc[list(relevant.positions)].unique()
     rivals = (measured.find(**claim.keys, model=model) for model in models)
     # A claim that compares representations has more than one row for a model and a seed.
     pool = measured.pool(one for one in rivals if one and len({*one.seeds}) == len(one.seeds))
@@ -54,7 +54,7 @@ def _judge(claim: Claim, measured: Contrasts, settings: Inference) -> dict[str, 
             return None
         estimates[measure] = measured.contrast(found, pool)
     measure = min(estimates, key=lambda name: estimates[name].value)
-    deciding, sample = estimates[measure], measured.block.rows.iloc[found[0][1].positions[0]]
+    deciding, sample = estimates[measure], measured.score_set.rows.iloc[found[0][1].positions[0]]
 
     if claim.table == "triplets":
         human = sample.source == "human"

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
+from labels_matter.analysis.score_sets import ScoreSet, write_score_sets
 from labels_matter.analysis.undefined import Undefined
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
@@ -49,15 +49,15 @@ def tabulate_classification(
         if counts is not None:
             cells += [(*run, classes[i], classes[j], counts[i, j]) for i, j in np.argwhere(counts)]
     check_same_images(digests, "test")
-    blocks = [
-        Block(
+    score_sets = [
+        ScoreSet(
             pd.DataFrame(rows[metric], columns=COLUMNS),
             mean_covariance(np.array(per_image)),
             len(per_image[0]) - 1,
         )
         for metric, per_image in values.items()
     ]
-    write_blocks(blocks, table, sampling, COLUMNS, undefined.rows)
+    write_score_sets(score_sets, table, sampling, COLUMNS, undefined.rows)
     write_table(pd.DataFrame(cells, columns=CONFUSION_COLUMNS), confusion)
 
 

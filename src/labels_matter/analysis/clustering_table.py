@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.items import check_same_images
+from labels_matter.analysis.score_sets import ScoreSet, write_score_sets
 from labels_matter.common.runs import Run
 from labels_matter.measures.uncertainty import jackknife_covariance
 
@@ -20,7 +20,7 @@ COLUMNS = ("model", "seed", "level", "n", "metric", "value")
 def tabulate_clustering(
     measured: Mapping[Run, Path], table: Path, sampling: Path, test_table: Path, test_sampling: Path
 ) -> None:
-    """Join the files that `measure_clustering` wrote, with a block per level and metric."""
+    """Join the files that `measure_clustering` wrote, with a score set per level and metric."""
     results = {run: json.loads(path.read_bytes()) for run, path in measured.items()}
     _write({run: one["train"] for run, one in results.items()}, "training", table, sampling)
     _write({run: one["test"] for run, one in results.items()}, "test", test_table, test_sampling)
@@ -34,8 +34,8 @@ def _write(results: Mapping[Run, Any], images: str, table: Path, sampling: Path)
             level, metric = key = measure["level"], measure["metric"]
             rows[key].append((*run, level, result["n"], metric, measure["value"]))
             replicates[key].append(measure["replicates"])
-    blocks = [
-        Block(
+    score_sets = [
+        ScoreSet(
             pd.DataFrame(rows[key], columns=COLUMNS),
             jackknife_covariance(np.array(folds)),
             max(len(folds[0]) - 1, 0),
@@ -43,4 +43,4 @@ def _write(results: Mapping[Run, Any], images: str, table: Path, sampling: Path)
         for key, folds in replicates.items()
     ]
     undefined = [row for result in results.values() for row in result["undefined"]]
-    write_blocks(blocks, table, sampling, COLUMNS, undefined)
+    write_score_sets(score_sets, table, sampling, COLUMNS, undefined)

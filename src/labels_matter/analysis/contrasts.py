@@ -1,4 +1,4 @@
-"""Estimates from a block: any weighted sum of its measurements, paired by seed and by data."""
+"""Estimates from a score set: any weighted sum of its measurements, paired by seed and by data."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labels_matter.analysis.blocks import Block
+from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.measures.intervals import ALPHA, Estimate, over_seeds
 from labels_matter.measures.scales import SCALES, Scale
 from labels_matter.measures.seed_variance import pooled_variance, steady_conditions
@@ -16,8 +16,8 @@ _NO_ERROR = 1e-7
 _ANGLES = np.linspace(0, 2 * np.pi, 361)
 
 
-class Measurement(NamedTuple):
-    """One model's positions in the block's rows. A model that is not trained has no `seeds`."""
+class ModelRows(NamedTuple):
+    """One model's positions in the score set's rows. A model that is not trained has no `seeds`."""
 
     positions: tuple[int, ...]
     seeds: tuple[int, ...] = ()
@@ -26,7 +26,7 @@ class Measurement(NamedTuple):
         return [self.positions[self.seeds.index(seed) if self.seeds else 0] for seed in seeds]
 
 
-Terms = Sequence[tuple[float, Measurement]]
+Terms = Sequence[tuple[float, ModelRows]]
 
 
 class _Logs(NamedTuple):
@@ -70,26 +70,26 @@ class Contrast:
 
 
 class Contrasts:
-    """`conditions` are the models that have seeds. A block holds one metric."""
+    """`conditions` are the models that have seeds. A score set holds one metric."""
 
-    def __init__(self, block: Block, conditions: Collection[str]) -> None:
-        self.block, self._conditions = block, conditions
-        self._values = block.rows.value.to_numpy(float)
-        self._models, self._seeds = block.rows.model.tolist(), block.rows.seed.tolist()
-        self.scale = SCALES.get(block.rows.metric.iloc[0], Scale("linear", *block.limits))
+    def __init__(self, score_set: ScoreSet, conditions: Collection[str]) -> None:
+        self.score_set, self._conditions = score_set, conditions
+        self._values = score_set.rows.value.to_numpy(float)
+        self._models, self._seeds = score_set.rows.model.tolist(), score_set.rows.seed.tolist()
+        self.scale = score_set.scale or SCALES.get(score_set.rows.metric.iloc[0], Scale())
 
-    def measurement(self, positions: Iterable[int]) -> Measurement:
+    def measurement(self, positions: Iterable[int]) -> ModelRows:
         rows = tuple(map(int, positions))
         trained = self._models[rows[0]] in self._conditions
-        return Measurement(rows, tuple(self._seeds[row] for row in rows if trained))
+        return ModelRows(rows, tuple(self._seeds[row] for row in rows if trained))
 
-    def find(self, **keys: str) -> Measurement | None:
-        """The measurement with these values in its columns, if the block has one."""
-        columns = self.block.rows.reindex(columns=list(keys))
+    def find(self, **keys: str) -> ModelRows | None:
+        """The measurement with these values in its columns, if the score set has one."""
+        columns = self.score_set.rows.reindex(columns=list(keys))
         found = np.flatnonzero((columns == list(keys.values())).all(axis=1))
         return self.measurement(found) if found.size else None
 
-    def pool(self, measurements: Iterable[Measurement]) -> list[Measurement]:
+    def pool(self, measurements: Iterable[ModelRows]) -> list[ModelRows]:
         """Those that share one estimate of the seeds' variance: the steady ones with every seed."""
         trained = [one for one in measurements if len(one.seeds) > 1]
         seeds = sorted({seed for one in trained for seed in one.seeds})
@@ -100,7 +100,7 @@ class Contrasts:
             return []
         return [whole[row] for row in steady_conditions(self._on_scale(whole, seeds))]
 
-    def contrast(self, terms: Terms, pool: Sequence[Measurement] = ()) -> Contrast:
+    def contrast(self, terms: Terms, pool: Sequence[ModelRows] = ()) -> Contrast:
         """The sum of the weighted measurements, over the seeds that all of them have."""
         weights = np.array([weight for weight, _ in terms], float)
         measurements = [one for _, one in terms]
@@ -109,7 +109,7 @@ class Contrasts:
         ends = np.sort([[w * self.scale.least, w * self.scale.most] for w in weights]).sum(axis=0)
         limits = (ends[0], ends[1])
         if not seeds:
-            return Contrast(np.nan, Estimate(np.nan, np.nan, self.block.df, seeds=0), limits)
+            return Contrast(np.nan, Estimate(np.nan, np.nan, self.score_set.df, seeds=0), limits)
         means = self._values[np.array([one.at(seeds) for one in measurements])].mean(axis=1)
         value = float(weights @ means)
         if self.scale.kind != "log":
@@ -136,41 +136,41 @@ class Contrasts:
 
     def _not_certain(
         self,
-        measurements: Sequence[Measurement],
+        measurements: Sequence[ModelRows],
         weights: np.ndarray,
         seeds: Sequence[int],
-        pool: Sequence[Measurement],
+        pool: Sequence[ModelRows],
     ) -> Estimate:
         """Two models that agree on every unit of a sample may still differ on the next one."""
         estimate = self._estimate(measurements, weights, seeds, pool)
         # A single proportion gets Wilson's interval, which allows for this by itself.
         of_proportions = self.scale.kind == "proportion" and len(weights) > 1
-        if estimate.error < _NO_ERROR and (of_proportions or np.isfinite(self.block.limits).all()):
-            one_unit = (self.scale.most - self.scale.least) / (self.block.df + 1)
+        if estimate.error < _NO_ERROR and (of_proportions or self.scale.kind == "share"):
+            one_unit = (self.scale.most - self.scale.least) / (self.score_set.df + 1)
             return replace(estimate, error=one_unit, seed_share=0)
         return estimate
 
     def _estimate(
         self,
-        measurements: Sequence[Measurement],
+        measurements: Sequence[ModelRows],
         weights: np.ndarray,
         seeds: Sequence[int],
-        pool: Sequence[Measurement] = (),
+        pool: Sequence[ModelRows] = (),
     ) -> Estimate:
         positions = np.array([one.at(seeds) for one in measurements])
         values = self._values[positions]
         covariances = [
             np.einsum("a,asbt,b->st", weights, one[positions[..., None, None], positions], weights)
-            for one in (self.block.covariance, *self.block.floors)
+            for one in (self.score_set.covariance, *self.score_set.floors)
         ]
         pooled = None
         if pool and all(one in pool for one in measurements if one.seeds) and len(seeds) > 1:
             units = values.mean(axis=1) if self.scale.kind == "log" else 1
             of_pool = np.array([[one == member for one in measurements] for member in pool])
             pooled = pooled_variance(self._on_scale(pool, seeds), of_pool @ (weights * units))
-        return over_seeds(weights @ values, max(covariances, key=np.sum), self.block.df, pooled)
+        return over_seeds(weights @ values, max(covariances, key=np.sum), self.score_set.df, pooled)
 
-    def _on_scale(self, measurements: Sequence[Measurement], seeds: Sequence[int]) -> np.ndarray:
+    def _on_scale(self, measurements: Sequence[ModelRows], seeds: Sequence[int]) -> np.ndarray:
         """Measurements × seeds. For a log scale, each row is in units of its own mean."""
         values = self._values[np.array([one.at(seeds) for one in measurements])]
         return values / values.mean(axis=1, keepdims=True) if self.scale.kind == "log" else values

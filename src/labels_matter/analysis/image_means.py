@@ -33,7 +33,7 @@ def tabulate_image_means(
                 values[metric][run] = per_image[order]
     check_same_images(digests, "test")
     score_sets = [
-        replace(image_means(runs, metric=metric), scale=measure.scales[metric])
+        replace(image_means(runs, metric), scale=measure.scales[metric])
         for metric, runs in values.items()
     ]
     write_score_sets(score_sets, table, sampling, undefined=undefined.rows)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from labels_matter.common.runs import Run
 from labels_matter.study.taxonomy import Taxonomy
@@ -17,10 +18,6 @@ class Categories:
     taxonomy: Taxonomy
     group_level: str | None
     held_out: Mapping[str, Path] = field(default_factory=dict)
-
-    @property
-    def files(self) -> list[Path]:
-        return [*self.judgments.values(), *self.prototypes.values(), *self.held_out.values()]
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,8 @@ class Benchmark:
     repeats: Path | None = None
     collection: str = ""
 
-    @property
-    def files(self) -> list[Path]:
-        features = [*self.photographed.values(), *self.tabled.values()]
-        return [self.judgments, *features, *filter(None, [self.repeats])]
+
+class Judged(NamedTuple):
+    categories: Categories
+    benchmark: Benchmark | None
+    similarity: Literal["cosine", "dot", "euclidean"]

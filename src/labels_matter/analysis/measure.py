@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Measure(Kind):
-    """Something measured on every model. It gets a rule, and a table, that are named by its kind."""
+    """Something measured on every model. Its rule and its table are named by its kind."""
 
     title: ClassVar[str]
     # Whether its table comes with sampling errors, and so gets intervals and contrasts.

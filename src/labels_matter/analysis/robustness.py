@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.items import check_same_images
+from labels_matter.analysis.score_sets import image_means, write_score_sets
 from labels_matter.common.runs import Run
-from labels_matter.measures.uncertainty import mean_covariance
 
 COLUMNS = ("model", "seed", "distortion", "strength", "n", "metric", "value")
 
@@ -31,12 +29,8 @@ def tabulate_robustness(measured: Mapping[Run, Path], table: Path, sampling: Pat
                 for grade, per_image in zip(grades, file[metric], strict=True):
                     cells[*grade, metric][run] = per_image[order]
     check_same_images(images, "test")
-    blocks = []
-    for (distortion, strength, metric), runs in cells.items():
-        values = np.array(list(runs.values()), np.float64)
-        n = values.shape[1]
-        rows = pd.DataFrame(list(runs)).assign(
-            distortion=distortion, strength=strength, n=n, metric=metric, value=values.mean(axis=1)
-        )
-        blocks.append(Block(rows, mean_covariance(values), n - 1))
-    write_blocks(blocks, table, sampling, COLUMNS)
+    score_sets = [
+        image_means(runs, metric, distortion=distortion, strength=strength)
+        for (distortion, strength, metric), runs in cells.items()
+    ]
+    write_score_sets(score_sets, table, sampling, COLUMNS)

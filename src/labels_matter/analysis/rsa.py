@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.blocks import Block, write_blocks
 from labels_matter.analysis.items import blaming
 from labels_matter.analysis.representations import CEILING_LOWER, CEILING_UPPER
+from labels_matter.analysis.score_sets import ScoreSet, write_score_sets
 from labels_matter.analysis.undefined import Undefined
 from labels_matter.behaviour.dissimilarities import load_dissimilarities
 from labels_matter.common.errors import InputError, suggestion
@@ -34,7 +34,7 @@ def tabulate_rsa(
 
     `sources` says whose dissimilarities each target holds.
     """
-    blocks, undefined = [], Undefined()
+    score_sets, undefined = [], Undefined()
     for name, (path, features) in targets.items():
         people = load_dissimilarities(path)
         with blaming(path):
@@ -55,8 +55,8 @@ def tabulate_rsa(
         ]
         replicates = np.array([estimate.replicates for estimate in estimates.values()])
         covariance = bootstrap_covariance(replicates[:, np.isfinite(replicates).all(axis=0)])
-        blocks.append(Block(pd.DataFrame(rows, columns=COLUMNS), covariance, target.df))
-    write_blocks(blocks, table, sampling, COLUMNS, undefined.rows)
+        score_sets.append(ScoreSet(pd.DataFrame(rows, columns=COLUMNS), covariance, target.df))
+    write_score_sets(score_sets, table, sampling, COLUMNS, undefined.rows)
 
 
 def _vectors_of(items: Sequence[str], file: Features, target: str) -> np.ndarray:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.blocks import Block
 from labels_matter.analysis.image_noise import ImageNoise
 from labels_matter.analysis.representations import OF_BOUNDS
+from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.measures import ceilings
@@ -83,7 +83,7 @@ class Scoresheet:
         known, choice = self.judgments.positions_known, self.judgments.choice
         self.add_bound(name, ceilings.null_credit(choice) if known else ceilings.CHANCE)
 
-    def block(self, split: Split) -> Block | None:
+    def score_set(self, split: Split) -> ScoreSet | None:
         """The scores in a split. There are none if it is empty or lacks one of its strata."""
         rows, strata = np.flatnonzero(split.inside), split.strata
         if not (rows.size and self._rows):
@@ -112,7 +112,7 @@ class Scoresheet:
         )
         noise, to_rows = self._noise.covariance(self._width, rows, strata), np.array(slopes)
         first, *floors = (to_rows @ (c / self._full**2 + noise) @ to_rows.T for c in covariances)
-        return Block(table[list(COLUMNS)], first, df, tuple(floors))
+        return ScoreSet(table[list(COLUMNS)], first, df, tuple(floors))
 
     def _column(self, credit: np.ndarray | float, rows: np.ndarray | slice = slice(None)) -> int:
         self._points[rows, self._width] = np.rint(credit * self._full)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from labels_matter.analysis import undefined as undefined_runs
-from labels_matter.analysis.blocks import read_blocks, read_undefined
-from labels_matter.analysis.contrasts import Contrasts, Measurement
+from labels_matter.analysis.contrasts import Contrasts, ModelRows
+from labels_matter.analysis.score_sets import read_score_sets, read_undefined
 from labels_matter.io.tables import write_table
 from labels_matter.measures.intervals import ALPHA
 
@@ -46,8 +46,8 @@ def summarise(
     means: list[Row] = []
     differences: list[Row] = []
     for table, path in sampling.items():
-        for block in read_blocks(path):
-            measured = Contrasts(block, conditions)
+        for score_set in read_score_sets(path):
+            measured = Contrasts(score_set, conditions)
             for keys, models in _cells(measured):
                 keys["table"] = table
                 means += (keys | row for row in _means(measured, models))
@@ -58,9 +58,9 @@ def summarise(
     write_table(pd.DataFrame(reasons, columns=undefined_runs.COLUMNS).drop_duplicates(), undefined)
 
 
-def _cells(measured: Contrasts) -> Iterator[tuple[Row, dict[str, Measurement]]]:
+def _cells(measured: Contrasts) -> Iterator[tuple[Row, dict[str, ModelRows]]]:
     """The sets of models that were measured in the same way, each with its keys."""
-    rows = measured.block.rows
+    rows = measured.score_set.rows
     # Accuracies over different numbers of classes are of different tasks.
     names = [name for name in (*KEYS, "readout", "classes") if name in rows]
     cells: dict[tuple[Any, ...], dict[str, list[int]]] = {}
@@ -71,8 +71,8 @@ def _cells(measured: Contrasts) -> Iterator[tuple[Row, dict[str, Measurement]]]:
         yield dict(zip(names, values, strict=True)), measurements
 
 
-def _means(measured: Contrasts, models: Mapping[str, Measurement]) -> Iterator[Row]:
-    sizes = measured.block.rows.n.to_numpy()
+def _means(measured: Contrasts, models: Mapping[str, ModelRows]) -> Iterator[Row]:
+    sizes = measured.score_set.rows.n.to_numpy()
     for model, one in models.items():
         mean, n = measured.contrast([(1, one)]), sizes[list(one.positions)].min()
         if measured.scale.kind == "proportion":
@@ -84,10 +84,10 @@ def _means(measured: Contrasts, models: Mapping[str, Measurement]) -> Iterator[R
 
 
 def _pairs(
-    measured: Contrasts, models: Mapping[str, Measurement], families: Mapping[str, Sequence[Pair]]
+    measured: Contrasts, models: Mapping[str, ModelRows], families: Mapping[str, Sequence[Pair]]
 ) -> Iterator[Row]:
     """`model` minus `other`: by Tukey's test among conditions, and else by Bonferroni's."""
-    sizes, pool = measured.block.rows.n.to_numpy(), measured.pool(models.values())
+    sizes, pool = measured.score_set.rows.n.to_numpy(), measured.pool(models.values())
     for family, wanted in families.items():
         pairs = [(model, other) for model, other in wanted if model in models and other in models]
         groups, tests = 2, len(pairs)

@@ -15,13 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from labels_matter.cli.check_summary import outline
+    from labels_matter.cli.check_summary import summary
     from labels_matter.cli.checking import check_study
     from labels_matter.study.loading import read_settings
 
     files, overrides = _given(args.passed_on) if args.passed_on else ([], {})
     findings = check_study(read_settings([study_file(args.study), *files], overrides))
-    for paragraph in outline(findings):
+    for paragraph in summary(findings):
         print(paragraph, end="\n\n", flush=True)
     if findings.problems:
         print("The study cannot run:", *findings.problems, sep="\n", file=sys.stderr)

@@ -6,12 +6,13 @@ from tabulate import SEPARATING_LINE, tabulate
 
 from labels_matter.analysis.representations import CONCEPT_PROTOTYPES, REFERENCE_IMAGES
 from labels_matter.behaviour.judgments import Judgments
-from labels_matter.cli.checking import PARTS, Findings
+from labels_matter.cli.checking import Findings
 from labels_matter.study.base import Location
+from labels_matter.workflow.image_sets import PARTS
 from labels_matter.workflow.plan import Plan
 
 
-def outline(findings: Findings) -> Iterator[str]:
+def summary(findings: Findings) -> Iterator[str]:
     """Paragraphs. There are none where the study could not be planned."""
     plan = findings.plan
     if plan is None:
@@ -28,7 +29,7 @@ def outline(findings: Findings) -> Iterator[str]:
         yield "To download, and so not checked:\n  " + "\n  ".join(downloads)
     else:
         yield "Nothing to download."
-    if copies := [asset.path.name for asset in plan.sources.changeable() if asset.path.exists()]:
+    if copies := [asset.path.name for asset in plan.files.changeable() if asset.path.exists()]:
         yield f"Checked as last downloaded; a run fetches these again: {', '.join(copies)}"
     stages, seeds = sum(bool(one.objectives) for one in plan.stages.values()), len(plan.study.seeds)
     yield f"Trainings: {stages * seeds} ({stages} for each seed)"

@@ -25,9 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with importing.without_garbage_collection():
-        from labels_matter.models.folder import extract_folder
+    importing.pause_garbage_collection()
+    from labels_matter.models.folder import extract_folder
 
+    importing.resume_garbage_collection()
     count = extract_folder(args.weights, args.folder, args.output)
     print(f"{args.output}: features of {count:,} pictures")
     return 0

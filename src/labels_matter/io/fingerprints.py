@@ -16,7 +16,9 @@ _SAMPLES, _SAMPLE_BYTES = 256, 64 << 10
 _TAIL_BYTES = 32 << 20  # Covers a zip's directory, which has a CRC of every member.
 
 
-def fingerprint_files(files: Mapping[str, Path], memos: Path, memo_from: int = MEMO_FROM_BYTES) -> str:
+def fingerprint_files(
+    files: Mapping[str, Path], memos: Path, memo_from: int = MEMO_FROM_BYTES
+) -> str:
     """A digest of the keys of `files` and of the files' content.
 
     Much data is read once: its digest is kept in `memos` until a file's size or times change.

@@ -5,9 +5,12 @@ from typing import Literal, NamedTuple
 
 
 class Scale(NamedTuple):
-    """`log` is for positive measures, whose spread grows with their size."""
+    """`log` is for positive measures, whose spread grows with their size.
 
-    kind: Literal["linear", "proportion", "log"] = "linear"
+    A `share` is a proportion that has been shifted and stretched, as a share of the ceiling is.
+    """
+
+    kind: Literal["linear", "proportion", "share", "log"] = "linear"
     least: float = -inf
     most: float = inf
 

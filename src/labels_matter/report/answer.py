@@ -8,7 +8,7 @@ import pandas as pd
 from labels_matter.analysis.representations import NOISE_CEILING
 from labels_matter.measures.intervals import ALPHA
 from labels_matter.report import words
-from labels_matter.report.headline import Measure, headline_measures
+from labels_matter.report.headline import Headline, headline_measures
 from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Cell, Column, Probability, Row, Section, Table, number, shown
@@ -25,7 +25,7 @@ _TALLY = {
 class Answer(NamedTuple):
     """`groups` says which conditions cannot be told apart, if that is not all of them or none."""
 
-    measure: Measure
+    measure: Headline
     text: str
     groups: str
 
@@ -98,13 +98,13 @@ def _pair(results: Results, pair: Any) -> str:
     return f"{results.title(pair.model)} − {results.title(pair.other)}"
 
 
-def _yardsticks(results: Results, measure: Measure, ranking: Ranking) -> str:
+def _yardsticks(results: Results, measure: Headline, ranking: Ranking) -> str:
     ceiling = where(measure.bounds(results), model=NOISE_CEILING).estimate
     known = f", the noise ceiling {number(ceiling.item())}" if len(ceiling) else ""
     return f"Chance is 1/3{known}, and n = {ranking.rows.n.max():,.0f}."
 
 
-def _readouts(results: Results, measure: Measure, plain: Ranking) -> Iterator[str]:
+def _readouts(results: Results, measure: Headline, plain: Ranking) -> Iterator[str]:
     """A ranking depends on the readout if the leader changes, or a clear order turns round."""
     leader, depends, sentences = plain.models[0], False, []
     for name, called in words.READOUTS.items():

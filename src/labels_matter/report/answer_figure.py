@@ -16,7 +16,7 @@ from labels_matter.report.dot_plots import (
     share_range,
 )
 from labels_matter.report.figure_index import FigureEntry
-from labels_matter.report.headline import Measure, headline_measures
+from labels_matter.report.headline import Headline, headline_measures
 from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results
 from labels_matter.report.style import BLUE, GREY, ORANGE
@@ -31,7 +31,7 @@ _LETTERS: dict[str, Any] = {
 }
 
 
-def _scores(results: Results, measure: Measure) -> pd.DataFrame:
+def _scores(results: Results, measure: Headline) -> pd.DataFrame:
     rows = results.summary(**measure.keys)
     return rows[rows.model.isin(results.models(rows.model)) & (rows.model != measure.generator)]
 
@@ -67,7 +67,7 @@ def answer(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
         trained = rows.model.isin(results.conditions)
         dots(axes, rows[trained], models, color=BLUE if measure.of_people else ORANGE, marker="o")
         dots(axes, rows[~trained], models, color=GREY, marker="s")
-        axes.set_xlabel(words.AXES[measure.keys["table"]], labelpad=2)
+        axes.set_xlabel(words.AXES.get(measure.keys["table"], ""), labelpad=2)
         axes.margins(x=0.08)
         for row in ranking.rows.itertuples() if lettered else ():
             place = (max(row.estimate, row.high), models.index(row.model))

@@ -15,7 +15,8 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
-from labels_matter.report import matrix_figures, model_figures, score_figures
+from labels_matter.analysis.measure import Measure
+from labels_matter.report import added_measures, matrix_figures, model_figures, score_figures
 from labels_matter.report.answer_figure import answer
 from labels_matter.report.bridge_figure import bridge
 from labels_matter.report.figure_index import write_index
@@ -37,13 +38,15 @@ def draw_figures(
     titles: Mapping[str, str],
     from_spose: Sequence[str],
     output: Path,
+    measures: Sequence[Measure] = (),
 ) -> None:
-    results = Results(tables, conditions, references, titles, from_spose)
+    results = Results(tables, conditions, references, titles, from_spose, measures)
     order = matrix_figures.taxonomy_order(taxonomy, group_level)
     drawn = chain(
         answer(results),
         score_figures.triplets(results),
         score_figures.rsa(results),
+        added_measures.figures(results, taxonomy),
         matrix_figures.similarity(results, order),
         model_figures.tsne(results, maps, order),
         matrix_figures.model_similarity(results),

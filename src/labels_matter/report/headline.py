@@ -23,7 +23,7 @@ from labels_matter.report.table import Cell, Column, Count, Row, Section, Table,
 _BOUNDS = [NOISE_CEILING, CEILING_UPPER, BAYES_BOUND, CEILING_LOWER, NULL_BOUND]
 
 
-class Measure(NamedTuple):
+class Headline(NamedTuple):
     """`keys` picks its rows of the summary and contrasts. `ranks`: conditions compete on it."""
 
     key: str
@@ -49,7 +49,7 @@ class Measure(NamedTuple):
         return rows[rows.model.isin([NOISE_CEILING, NULL_BOUND] if known else _BOUNDS)]
 
 
-def _of_judgments(judgments: words.JudgmentSet, rows: pd.DataFrame) -> Measure:
+def _of_judgments(judgments: words.Judges, rows: pd.DataFrame) -> Headline:
     if not (rows.representation == CONCEPT_PROTOTYPES).any():
         items, representation, split = "Trained categories", TRAINING_PROTOTYPES, "sample_mean"
     elif (rows.split == "unseen").any():
@@ -57,7 +57,7 @@ def _of_judgments(judgments: words.JudgmentSet, rows: pd.DataFrame) -> Measure:
     else:
         items, representation, split = "THINGS concepts", CONCEPT_PROTOTYPES, "all"
     keys = {"judgments": judgments.name, "representation": representation, "split": split}
-    return Measure(
+    return Headline(
         f"triplets_{judgments.name}_{judgments.source}",
         f"{items}, judged by {judgments}",
         {"table": "triplets", **keys, "metric": "accuracy"},
@@ -66,24 +66,33 @@ def _of_judgments(judgments: words.JudgmentSet, rows: pd.DataFrame) -> Measure:
     )
 
 
-def headline_measures(results: Results) -> list[Measure]:
+def headline_measures(results: Results) -> list[Headline]:
     """Agreement with people first, as that is the question."""
     sets = [*results.judgment_sets(benchmark=False), *results.judgment_sets(benchmark=True)]
     measures = [_of_judgments(*one) for one in sets]
     measures += [
-        Measure(
+        Headline(
             f"rsa_{name}", f"RSA with {title}", {"table": "rsa", "target": name}, of_people=human
         )
         for name, (title, human) in results.targets.items()
     ]
     measures.sort(key=lambda measure: not measure.of_people)
     measures += [
-        Measure(
+        Headline(
+            f"{one.kind}_{metric}",
+            words.capitalised(one.title) + f": {metric}" * (len(one.scales) > 1),
+            {"table": one.kind, "metric": metric},
+        )
+        for one in results.added_measures
+        for metric in one.scales
+    ]
+    measures += [
+        Headline(
             "clustering_ratio",
             "Clustering ratio, basic level",
             {"table": "clustering", "level": "basic", "metric": "ratio"},
         ),
-        Measure(
+        Headline(
             "classification_exact",
             "Accuracy on its own labels",
             {"table": "classification", "metric": "exact"},

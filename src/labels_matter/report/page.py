@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from labels_matter.analysis.measure import Measure
 from labels_matter.images.leakage.table import BY_NAME
 from labels_matter.images.selection import Selection
 from labels_matter.io.files import write_text
@@ -59,7 +60,7 @@ class _Claims(NamedTuple):
 
 
 class _Disagreements(NamedTuple):
-    judgments: words.JudgmentSet
+    judgments: words.Judges
     model: str
     rows: pd.DataFrame
 
@@ -79,9 +80,12 @@ def write_report(
     differences: Sequence[tuple[str, str, str]],
     provenance: Mapping[str, Any],
     output: Path,
+    measures: Sequence[Measure] = (),
 ) -> None:
     simulation_tables = {path.stem: path for path in simulation if path.suffix == ".csv"}
-    results = Results({**tables, **simulation_tables}, conditions, references, titles, from_spose)
+    results = Results(
+        {**tables, **simulation_tables}, conditions, references, titles, from_spose, measures
+    )
     disagreements = list(_disagreements(results))
     items = {item for d in disagreements for item in d.rows[["first", "second", "third"]].stack()}
     pictures = category_pictures(test_images, taxonomy, items) if test_images and items else {}

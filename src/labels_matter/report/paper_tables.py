@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from labels_matter.analysis.measure import Measure
 from labels_matter.analysis.representations import (
     BAYES_BOUND,
     CONCEPT_PROTOTYPES,
@@ -23,7 +24,7 @@ from labels_matter.analysis.representations import (
 )
 from labels_matter.io.files import write_text
 from labels_matter.io.tables import write_table
-from labels_matter.report import words
+from labels_matter.report import added_measures, words
 from labels_matter.report.headline import headline_measures, headline_table
 from labels_matter.report.latex import as_latex
 from labels_matter.report.photographs import distinct_representations, photographs_note
@@ -41,8 +42,9 @@ def write_paper_tables(
     from_spose: Sequence[str],
     output: Path,
     headline: Path,
+    measures: Sequence[Measure] = (),
 ) -> None:
-    results = Results(tables, conditions, references, titles, from_spose)
+    results = Results(tables, conditions, references, titles, from_spose, measures)
     first = headline_table(results)
     for table in (first, *paper_tables(results)):
         write_table(as_frame(table), output / f"{table.name}.csv")
@@ -58,6 +60,7 @@ def paper_tables(results: Results) -> list[Table]:
         *_triplets(results),
         *_readouts(results),
         *_rsa(results),
+        *added_measures.tables(results),
         *_clustering(results, "clustering"),
         *_clustering(results, "clustering_test"),
         _classification(results),
@@ -133,7 +136,7 @@ def _clustering(results: Results, table: str) -> Iterator[Table]:
 
 def _triplet_table(
     results: Results,
-    judgments: words.JudgmentSet,
+    judgments: words.Judges,
     rows: pd.DataFrame,
     representation: str,
     name: str,

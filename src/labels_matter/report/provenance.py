@@ -60,6 +60,7 @@ def report_study(
         references=study.references,
         titles=study.titles,
         from_spose=from_spose,
+        measures=study.measures,
         differences=differences(study, taxonomy, read_taxonomy(papers_taxonomy)),
         provenance={
             "settings": yaml.safe_dump(shareable(study), sort_keys=False, allow_unicode=True),

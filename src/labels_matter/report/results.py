@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from labels_matter.analysis.measure import ImageMeasure, Measure
 from labels_matter.analysis.representations import BAYES_BOUND, CEILING_LOWER, CONCEPT_PROTOTYPES
 from labels_matter.io.tables import read_table
 from labels_matter.measures.ceilings import LEAST_REPEATS
 from labels_matter.report import words
+from labels_matter.study.kinds import STANDARD_MEASURES
 
 # From a handful of repeats these are often 1, which beside the models' far larger n would mislead.
 _OF_REPEATS = (BAYES_BOUND, CEILING_LOWER)
@@ -35,7 +37,12 @@ class Results:
         references: Sequence[str],
         titles: Mapping[str, str],
         from_spose: Sequence[str],
+        measures: Sequence[Measure] = (),
     ) -> None:
+        self.added_measures = [one for one in measures if isinstance(one, ImageMeasure)]
+        self.measure_titles = {
+            table: one.title for one in (*STANDARD_MEASURES, *measures) for table in one.tables
+        }
         self.conditions, self.references = list(conditions), list(references)
         self._titles = {**words.BOUNDS, **words.FITTED, **titles}
         self._paths, self._from_spose = tables, from_spose
@@ -87,10 +94,10 @@ class Results:
         present = set(present)
         return [model for model in self.conditions + self.references if model in present]
 
-    def judgment_set(self, name: str, source: str) -> words.JudgmentSet:
-        return words.JudgmentSet(name, source, "spose" if name in self._from_spose else None)
+    def judgment_set(self, name: str, source: str) -> words.Judges:
+        return words.Judges(name, source, "spose" if name in self._from_spose else None)
 
-    def judgment_sets(self, benchmark: bool) -> list[tuple[words.JudgmentSet, pd.DataFrame]]:
+    def judgment_sets(self, benchmark: bool) -> list[tuple[words.Judges, pd.DataFrame]]:
         """Each set with its rows: of the THINGS benchmark, or of the study's own categories."""
         sets = self.summary("triplets").groupby(["judgments", "source"], sort=False)
         return [

@@ -56,7 +56,7 @@ _ALT = "Dot plot of each model's accuracy, with intervals. The tables hold the s
 
 def _triplet_figure(
     results: Results,
-    judgments: words.JudgmentSet,
+    judgments: words.Judges,
     rows: pd.DataFrame,
     splits: Sequence[str],
     series: Mapping[str, str],
@@ -102,7 +102,7 @@ def _ending(results: Results) -> str:
 
 
 def _categories(
-    results: Results, judgments: words.JudgmentSet, rows: pd.DataFrame
+    results: Results, judgments: words.Judges, rows: pd.DataFrame
 ) -> Iterator[tuple[FigureEntry, Figure]]:
     splits = ["1", "2", "3", "sample_mean"]
     caption = "The share of odd-one-out choices that each model predicts"
@@ -130,7 +130,7 @@ def _categories(
 
 
 def _benchmark(
-    results: Results, judgments: words.JudgmentSet, rows: pd.DataFrame
+    results: Results, judgments: words.Judges, rows: pd.DataFrame
 ) -> Iterator[tuple[FigureEntry, Figure]]:
     title = f"The THINGS benchmark: {judgments}"
     series = {name: words.OF_CONCEPTS[name] for name in distinct_representations(results)}
@@ -141,9 +141,7 @@ def _benchmark(
     )
 
 
-def _readouts(
-    results: Results, judgments: words.JudgmentSet
-) -> Iterator[tuple[FigureEntry, Figure]]:
+def _readouts(results: Results, judgments: words.Judges) -> Iterator[tuple[FigureEntry, Figure]]:
     for measure in headline_measures(results):
         if measure.keys.get("judgments") == judgments.name:
             rows = measure.by_readout(results)

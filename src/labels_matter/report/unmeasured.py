@@ -42,7 +42,9 @@ def _undefined(results: Results) -> Iterator[str]:
     for model, own in rows.groupby("model", sort=False):
         seeds = own.drop_duplicates("seed")
         named = results.named_runs(seeds) if model in results.conditions else results.title(model)
-        firsts = own.assign(table=own.table.replace(words.MEASURES)).drop_duplicates("table")
+        firsts = own.assign(table=own.table.replace(results.measure_titles)).drop_duplicates(
+            "table"
+        )
         by_reason = firsts.groupby("reason", sort=False).table.agg(words.listed)
         reasons = (f"In {tables}: {reason}" for reason, tables in by_reason.items())
         yield f"{named} is undefined in whole or in part. {' '.join(reasons)}"

@@ -66,13 +66,6 @@ BOUND_NOTES = {
     NULL_BOUND: "The null bound picks the most frequent screen position, or is 1/3 where "
     "positions are unknown.",
 }
-MEASURES = {
-    "triplets": "odd one out",
-    "readouts": "the other readouts",
-    "clustering_test": "clustering",
-    "rsa": "RSA",
-    "bridge": "the bridge to Lupyan (2005)",
-}
 AXES = {"triplets": "Share of choices predicted", "rsa": "Correlation", "clustering": "Ratio"}
 SPOSE_WAS_FITTED = (
     "SPoSE was fitted to THINGS' triplets, so it is no independent prediction of them."
@@ -91,7 +84,7 @@ _NOT_HUMAN = {"animal": "animal data", "simulated": "simulated", "other": "not h
 CORRELATIONS = {"spearman": "Spearman's correlation", "pearson": "Pearson's correlation"}
 
 
-class JudgmentSet(NamedTuple):
+class Judges(NamedTuple):
     name: str
     source: str
     generator: str | None  # The reference that made them, and so does not compete on them.
@@ -136,3 +129,7 @@ def intervals(seeds: int) -> str:
         "95% intervals cover the sampling of the data. With one seed, variation between trainings "
         "is not covered."
     )
+
+
+def capitalised(name: str) -> str:
+    return name[:1].upper() + name[1:].replace("_", " ")

@@ -2,20 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from labels_matter.models.encoders.cnn import Cnn
-from labels_matter.models.encoders.encoder import Encoder
-from labels_matter.models.objectives.labels import Labels
-from labels_matter.models.objectives.objective import Objective
-from labels_matter.models.objectives.pixels import Pixels
-from labels_matter.models.objectives.vectors import Vectors
-from labels_matter.study.base import one_of
-
-if TYPE_CHECKING:
-    AnyEncoder = Encoder
-    AnyObjective = Objective
-else:
-    AnyEncoder = one_of(Cnn, default=Cnn)
-    AnyObjective = one_of(Pixels, Labels, Vectors)
+from labels_matter.analysis.kinds.bridge import Bridge
+from labels_matter.analysis.kinds.clustering import Clustering
+from labels_matter.analysis.kinds.nearest_prototype import NearestPrototype
+from labels_matter.analysis.kinds.of_images import Classification, ModelSimilarity, Robustness
+from labels_matter.analysis.kinds.of_prototypes import CategorySimilarity, Readouts, Triplets
+from labels_matter.analysis.kinds.rsa import Rsa
+from labels_matter.analysis.measure import Measure
 from labels_matter.images.sources.folder import Folder
 from labels_matter.images.sources.ilsvrc2012 import Ilsvrc2012
 from labels_matter.images.sources.imagenet_classes import ImageNetClasses
@@ -25,11 +18,29 @@ from labels_matter.images.sources.things import Things
 from labels_matter.images.sources.things_cc0 import ThingsCc0
 from labels_matter.images.sources.tiny_imagenet import TinyImageNet
 from labels_matter.images.sources.toy import Toy
+from labels_matter.models.encoders.cnn import Cnn
+from labels_matter.models.encoders.encoder import Encoder
+from labels_matter.models.objectives.labels import Labels
+from labels_matter.models.objectives.objective import Objective
+from labels_matter.models.objectives.pixels import Pixels
+from labels_matter.models.objectives.vectors import Vectors
 from labels_matter.study.base import one_of
 
 if TYPE_CHECKING:
     AnyImageSource = ImageSource
+    AnyEncoder = Encoder
+    AnyObjective = Objective
+    AnyMeasure = Measure
 else:
     AnyImageSource = one_of(
         Ilsvrc2012, ImageNetClasses, TinyImageNet, Things, ThingsCc0, Folder, Toy, Images92
     )
+    AnyEncoder = one_of(Cnn, default=Cnn)
+    AnyObjective = one_of(Pixels, Labels, Vectors)
+    AnyMeasure = one_of(NearestPrototype)
+
+# Every study has those of these that it has the data for.
+STANDARD_MEASURES = (
+    *(Classification(), Clustering(), Triplets(), Readouts(), Rsa(), Bridge(), Robustness()),
+    *(CategorySimilarity(), ModelSimilarity()),
+)

@@ -23,7 +23,7 @@ from labels_matter.study.experiment import Experiment
 from labels_matter.study.images import Images
 from labels_matter.study.inference import Inference
 from labels_matter.study.judgments import JudgmentSet, SposeFit
-from labels_matter.study.kinds import AnyEncoder
+from labels_matter.study.kinds import STANDARD_MEASURES, AnyEncoder, AnyMeasure
 from labels_matter.study.network import Pretrained, Robustness, Training
 from labels_matter.study.rsa import RsaSet
 from labels_matter.study.simulation import Simulation
@@ -174,6 +174,9 @@ class Study(Settings):
         description="Comparisons that you planned in advance, each a pair of conditions or "
         "references. They are corrected only for each other.",
     )
+    measures: Annotated[tuple[AnyMeasure, ...], OneOrMore] = Field(
+        (), description="Measures to take beside those that every study has."
+    )
     inference: Inference = Field(default_factory=Inference, description="Intervals and verdicts.")
     simulation: Annotated[Simulation | None, Switch] = Field(
         default_factory=Simulation, description="Lupyan (2005). `false` leaves it out."
@@ -187,6 +190,10 @@ class Study(Settings):
         """Every condition that the study could train, whether or not it does."""
         presets = {name: Condition(**preset) for name, preset in PRESETS.items()}
         return presets | self.custom_conditions
+
+    @property
+    def all_measures(self) -> tuple[AnyMeasure, ...]:
+        return *STANDARD_MEASURES, *self.measures
 
     @property
     def pretrained(self) -> dict[str, Pretrained]:
@@ -215,6 +222,12 @@ class Study(Settings):
         earlier = info.data.get("custom_conditions", ())
         _refuse_repeats([*PRESETS, *REFERENCE_TITLES, *_RESERVED, *earlier, *named])
         return named
+
+    @field_validator("measures")
+    @classmethod
+    def _measured_once(cls, measures: Any) -> Any:
+        _refuse_repeats(name for one in (*STANDARD_MEASURES, *measures) for name in one.tables)
+        return measures
 
     @field_validator("judgments")
     @classmethod

@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
 from labels_matter.io.assets import Finder
+from labels_matter.models.recipe import as_json
 from labels_matter.study.base import Location
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy, folded
@@ -37,7 +39,7 @@ def usable_part(study: Study, folder: Path, finder: Finder) -> Study:
     return study.model_copy(update=usable)
 
 
-def check_sent(folder: Path, needed: Mapping[Path, Run], taxonomy: Taxonomy) -> None:
+def check_sent(folder: Path, needed: Mapping[Path, Run], study: Study, taxonomy: Taxonomy) -> None:
     """Refuse a folder that lacks a file, or whose files say that they are something else.
 
     A file with no provenance, as another program writes, is taken for what its place says.
@@ -45,7 +47,9 @@ def check_sent(folder: Path, needed: Mapping[Path, Run], taxonomy: Taxonomy) -> 
     from labels_matter.io.features import read_provenance
 
     if missing := [str(path.relative_to(folder)) for path in needed if not path.is_file()]:
-        runs = sorted({str(path.parent.relative_to(folder)) for path in folder.glob("*/seed*/*.h5")})
+        runs = sorted(
+            {str(path.parent.relative_to(folder)) for path in folder.glob("*/seed*/*.h5")}
+        )
         more = f" and {len(missing) - _SHOWN} more" if missing[_SHOWN:] else ""
         raise InputError(
             f"{folder} lacks {', '.join(missing[:_SHOWN])}{more}. Set conditions, seeds, "
@@ -55,14 +59,14 @@ def check_sent(folder: Path, needed: Mapping[Path, Run], taxonomy: Taxonomy) -> 
     first: dict[Any, tuple[Path, Any]] = {}
     for path, run in needed.items():
         made = read_provenance(path)
-        if mistake := next(_misplaced(path, run, made, taxonomy), None):
+        mistakes = chain(_other_model(run, made, study), _other_data(path, made, taxonomy))
+        if mistake := next(mistakes, None):
             raise InputError(f"{path} is not what this study takes it for: {mistake}.")
         if "training" not in made:
             continue
         # Runs that a study dropped stay in its folder, so one folder can hold unlike trainings.
         facts = made["encoder"] | made["training"] | {"training images": made["training_images"]}
         facts[f"stamp as {run.model}, seed {run.seed},"] = made.get("stamp")
-        facts[f"objective as {run.model}"] = made.get("stages_trained")
         for key, value in facts.items():
             other, expected = first.setdefault(key, (path, value))
             if value != expected:
@@ -72,9 +76,20 @@ def check_sent(folder: Path, needed: Mapping[Path, Run], taxonomy: Taxonomy) -> 
                 )
 
 
-def _misplaced(path: Path, run: Run, made: Mapping[str, Any], taxonomy: Taxonomy) -> Iterator[str]:
+def _other_model(run: Run, made: Mapping[str, Any], study: Study) -> Iterator[str]:
     if "training" in made and (made["model"], made["seed"]) != run:
         yield f"it holds the features of {made['model']}, seed {made['seed']}"
+    if "stages_trained" in made and run.model in study.conditions:
+        stages = [list(map(as_json, stage)) for stage in study.definitions[run.model].stages]
+        if made["stages_trained"] != stages:
+            yield f"it was trained on {made['stages_trained']}, and {run.model} is {stages}"
+    if pretrained := made.get("pretrained"):
+        own = study.pretrained.get(run.model)
+        if not own or (own.model, own.layer) != (pretrained["model"], pretrained["layer"]):
+            yield f"it holds the features of {pretrained['model']} at {pretrained['layer']}"
+
+
+def _other_data(path: Path, made: Mapping[str, Any], taxonomy: Taxonomy) -> Iterator[str]:
     if not ("training" in made or "pretrained" in made):
         return
     labels, images = made.get("labels"), made.get("set")

@@ -1,4 +1,4 @@
-"""The sets of pictures that a study uses, and the stores that hold them."""
+"""The sets of images that a study uses, and the stores that hold them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +15,12 @@ from labels_matter.workflow.layout import Layout
 from labels_matter.workflow.problems import Problems
 
 THINGS = "things"
+PARTS = ("train", "validation", "test")
 
 
 @dataclass(frozen=True)
-class PictureSet:
-    """`leaks` is the table of near-duplicates of training pictures, where the set needs one."""
+class PlannedImages:
+    """`leaks` is the table of near-duplicates of training images, where the set needs one."""
 
     source: Source
     selection: Selection
@@ -30,25 +31,34 @@ class PictureSet:
         return [self.selection.store, *filter(None, [self.leaks])]
 
 
-def plan_pictures(
-    study: Study, taxonomy: Taxonomy, finder: Finder, layout: Layout, problems: Problems
-) -> dict[str, PictureSet]:
-    """By name: train, validation, test, and the benchmark's and each RSA set's pictures."""
+def plan_images(
+    study: Study,
+    taxonomy: Taxonomy,
+    finder: Finder,
+    layout: Layout,
+    problems: Problems,
+    scratch: Path | None,
+) -> dict[str, PlannedImages]:
+    """By name: train, validation, test, and the benchmark's and each RSA set's images.
+
+    Given `scratch`, a store that is not in the cache yet is planned there.
+    """
     images = study.images
-    sets: dict[str, PictureSet] = {}
+    sets: dict[str, PlannedImages] = {}
 
     def store(source: Source) -> Path:
-        kind = type(source.settings).__module__.removeprefix("labels_matter.")
-        code = code_digest("images.build_store"), code_digest(kind)
-        key = digest(source.fingerprint, images.side, code)
-        return finder.cache_dir / "images" / f"{key}.h5"
+        code = code_digest("labels_matter.images.build_store", source.settings)
+        path = finder.cache_dir / "images" / f"{digest(source.fingerprint, images.side, code)}.h5"
+        return scratch / path.name if scratch and not path.exists() else path
 
     def add_part(part: Part, source: Source, leaks: Path | None = None) -> None:
         selection = select(images, part, store(source), source, taxonomy)
-        sets[part] = PictureSet(source, holding_out_exemplars(selection, taxonomy), leaks)
+        sets[part] = PlannedImages(source, holding_out_exemplars(selection, taxonomy), leaks)
 
     def add_whole(name: str, source: Source, leaks: Path | None = None) -> None:
-        sets[name] = PictureSet(source, Selection(store(source), content=source.fingerprint), leaks)
+        sets[name] = PlannedImages(
+            source, Selection(store(source), content=source.fingerprint), leaks
+        )
 
     with problems.under("images.train"):
         source = images.train.plan(taxonomy, finder)

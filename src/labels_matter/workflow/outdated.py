@@ -18,7 +18,9 @@ def set_aside_outdated(stamps: Stamps, tables: Iterable[str]) -> None:
     ours = {root / "report.html", root / "headline.txt", *root.glob(f"*/{MARKER}")}
     ours |= {*root.glob(f"tables/*/{MARKER}"), *(root / f"tables/{name}.csv" for name in tables)}
     ours |= {file for file in root.glob("tables/*.csv") if records.read(records.key(file))}
-    for result in [file for file in ours if file.exists() and stamps.is_outdated(records.key(file))]:
+    for result in [
+        file for file in ours if file.exists() and stamps.is_outdated(records.key(file))
+    ]:
         for file in published_files(result.parent) if result.name == MARKER else ():
             _move(file, root)
         _move(result, root)

@@ -1,11 +1,9 @@
 """A study, checked against its taxonomy and its files, and laid out as runs. The rules read it."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from labels_matter.analysis.inputs import Benchmark, Categories
+from labels_matter.analysis.inputs import Benchmark, Categories, Judged
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.io.assets import Asset, Finder
@@ -13,31 +11,32 @@ from labels_matter.io.taxonomy_table import read_taxonomy
 from labels_matter.models.recipe import Recipe
 from labels_matter.study.addresses import THINGS_REPEATS, TOY
 from labels_matter.study.base import Location
-from labels_matter.study.digests import digest
+from labels_matter.study.digests import nested
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import BASIC, Taxonomy, folded
-from labels_matter.workflow.code import code_digest
-from labels_matter.workflow.features_from import check_borrowed, usable_with_borrowed
-from labels_matter.workflow.image_sets import THINGS, PictureSet, plan_pictures
-from labels_matter.workflow.input_files import LabelVectors, Sources
-from labels_matter.workflow.layout import Layout, run_of
+from labels_matter.workflow.features_from import check_sent, usable_part
+from labels_matter.workflow.image_sets import THINGS, PlannedImages, plan_images
+from labels_matter.workflow.input_files import InputFiles, LabelVectors
+from labels_matter.workflow.layout import Layout
 from labels_matter.workflow.problems import Problems
+from labels_matter.workflow.records import Records
 from labels_matter.workflow.shipped import ROOT
 from labels_matter.workflow.stages import built_on, no_level, plan_stages
 
 SPOSE, WORD_VECTORS = Run("spose", NO_SEED), Run("word_vectors", NO_SEED)
-CHECKED = "checked"
-BRIDGE = ("autoencoder", "autoencoder_with_labels")
 
 
 class Plan:
     """Raises an InputError that lists every mistake that can be found without reading the data.
 
     Given `noted`, it adds them to that instead, and raises only if the taxonomy cannot be read.
+    Given `scratch`, it puts there whatever the study would write.
     """
 
-    def __init__(self, study: Study, noted: Problems | None = None) -> None:
+    def __init__(
+        self, study: Study, noted: Problems | None = None, scratch: Path | None = None
+    ) -> None:
         problems = noted or Problems()
         if "data_dir" in study.model_fields_set and not study.data_dir.is_dir():
             problems.add("data_dir", f"{study.data_dir} is not a folder.")
@@ -51,21 +50,21 @@ class Plan:
             problems.add("taxonomy", str(error))
             problems.raise_any()
 
-        self.study = study = (
-            usable_with_borrowed(study, self.finder) if study.features_from else study
-        )
-        self.trains = study.features_from is None
-        self.layout = Layout(Path("results", study.name), study.features_from)
-        self.sources = Sources(study, self.taxonomy, self.finder, self.layout)
+        sent = study.features_from
+        self.study = study = usable_part(study, sent, self.finder) if sent else study
+        self.trains = sent is None
+        self.layout = Layout(scratch or Path("results", study.name), sent)
+        folders = {"results": self.layout.root, "cache": study.cache_dir, "features_from": sent}
+        self.records = Records({name: path for name, path in folders.items() if path})
+        self.files = InputFiles(study, self.taxonomy, self.finder, self.layout)
         self.group_level = self._group_level(problems)
         self.stages = plan_stages(study) if self.trains else {}
         self.condition_runs = self.runs_of(study.conditions)
         self.runs = self.runs_of((*study.conditions, *study.references))
-        # Those with a vector for each picture, and not only for each category.
-        self.picture_runs = self.runs_of((*study.conditions, *study.pretrained))
-        self.category_runs = [run for run in self.runs if run not in self.picture_runs]
+        # Those with a vector for each image, and not only for each category.
+        self.image_runs = self.runs_of((*study.conditions, *study.pretrained))
+        self.category_runs = [run for run in self.runs if run not in self.image_runs]
         self.concept_runs = self._concept_runs()
-        self.bridged = BRIDGE if set(BRIDGE) <= set(study.conditions) else ()
         self.judgments = {one.name: one for one in study.judgments}
         self.repeats = self._repeats()
         benchmark = study.things_benchmark and study.things_benchmark.judgments
@@ -77,19 +76,25 @@ class Plan:
         self.simulated = {
             one.name: one for one in study.judgments if isinstance(one, SimulatedJudgments)
         }
+        self.uses_spose = SPOSE in self.runs or bool(self.simulated)
         self.rsa_targets = {t.name: (one.name, t) for one in study.rsa for t in one.targets}
 
-        self.pictures: dict[str, PictureSet] = {}
-        self.vectors: dict[str, LabelVectors] = {}
-        self._borrowed: dict[Path, str] = {}
+        # These hold only what was found, so that `check` can go on past a mistake.
+        self.images: dict[str, PlannedImages] = {}
+        self.judgment_assets: dict[str, list[Asset]] = {}
+        self.rsa_assets: dict[str, list[Asset]] = {}
+        self.vectors: dict[Path, LabelVectors] = {}
+        self.reference_vectors: LabelVectors | None = None
+        self.concepts: Asset | None = None
+        self.spose: list[Asset] = []
         self._find_peoples_data(problems)
-        if self.trains:
-            self.pictures = plan_pictures(study, self.taxonomy, self.finder, self.layout, problems)
-            self._find_meanings(problems)
-        else:
+        if sent:
             with problems.under("features_from"):
-                needed = [self.layout.features(SPOSE, "categories")] if self.simulated else []
-                self._borrowed = check_borrowed(study, needed + self.feature_files(), self.finder)
+                check_sent(sent, self.feature_files(), study, self.taxonomy)
+        else:
+            given = study, self.taxonomy, self.finder, self.layout
+            self.images = plan_images(*given, problems, scratch)
+            self._find_meanings(problems)
         if not noted:
             problems.raise_any()
 
@@ -101,86 +106,45 @@ class Plan:
         ]
 
     def features(self, images: str, runs: Iterable[Run] | None = None) -> dict[Run, Path]:
-        chosen = self.picture_runs if runs is None else runs
+        chosen = self.image_runs if runs is None else runs
         return {run: self.layout.features(run, images) for run in chosen}
 
-    def feature_files(self) -> list[Path]:
-        files = [
-            self.features(name) for name in ("train", "test", *(s.name for s in self.study.rsa))
-        ]
-        files.append(self.features("categories", self.category_runs))
+    def feature_files(self) -> dict[Path, Run]:
+        sets = dict.fromkeys(("train", "test", *(s.name for s in self.study.rsa)), self.image_runs)
+        sets["categories"] = self.category_runs + [SPOSE] * self.uses_spose
         if self.study.things_benchmark:
-            files.append(self.features(THINGS, self.picture_runs + self.concept_runs))
-        return [path for by_run in files for path in by_run.values()]
-
-    def borrowed_for(self, wildcards: Any) -> list[str]:
-        """Under `features_from`, the fingerprints of a job's own run's files, or else of all."""
-        folder = (
-            self.layout.features(run_of(wildcards), "").parent if wildcards.get("seed") else None
-        )
-        return [found for path, found in self._borrowed.items() if folder in (None, path.parent)]
+            sets[THINGS] = self.image_runs + self.concept_runs
+        return {self.layout.features(run, name): run for name in sets for run in sets[name]}
 
     def recipe(self, run: Run) -> Recipe:
-        return self.stages[run.model].recipe(
+        stage = self.stages[run.model]
+        return stage.recipe(
             self.study,
             self.taxonomy,
             run.seed,
-            self.pictures["train"].selection,
-            self.pictures["validation"].selection,
-            lambda level, location: self.sources.vectors(level, location).path,
-            self.earlier_stage(run),
+            self.images["train"].selection,
+            self.images["validation"].selection,
+            lambda level, location: self.files.vectors(level, location).path,
+            self.layout.model(Run(stage.after, run.seed)) if stage.after else None,
         )
 
-    def training_code(self, model: str) -> str:
-        kinds = (self.study.encoder, *self.stages[model].objectives)
-        modules = [type(kind).__module__.partition(".")[2] for kind in kinds]
-        return digest([code_digest(module) for module in ("models.training", *modules)])
+    def training_inputs(self, run: Run) -> list[Path]:
+        return list({value: None for value in nested(self.recipe(run)) if isinstance(value, Path)})
 
-    def earlier_stage(self, run: Run) -> Path | None:
-        after = self.stages[run.model].after
-        return self.layout.model(Run(after, run.seed)) if after else None
+    def is_first_training(self, run: Run) -> bool:
+        """A first training waits for every other input, so that a bad one stops it.
 
-    def training_inputs(self, run: Run, scheduling: bool) -> list[Path]:
-        """A first training also waits for every other input, so that a bad one stops it.
-
-        Later ones do not: that would retrain whenever, say, the judgments changed. Nor does a
-        cluster's job, which sees the folder only after its old weights were removed.
+        Later ones do not, since that would retrain whenever, say, the judgments changed.
         """
-        needed = [self.earlier_stage(run), *self.recipe(run).vectors]
         heirs = (Run(model, run.seed) for model in built_on(self.stages, run.model))
         made = (self.layout.model(run), *self.features("train", heirs).values())
-        first = scheduling and not any(map(Path.exists, made))
-        return [*filter(None, needed), *([self.layout.prepared(CHECKED)] if first else [])]
+        return not any(map(Path.exists, made))
 
-    @cached_property
-    def prepared(self) -> list[Path]:
-        """Every input in the form that the study reads it in. Making these checks them all."""
-        layout, study = self.layout, self.study
-        files = [
-            *(layout.judgments(name) for name in (*self.judgment_files, *self.simulated)),
-            *(layout.dissimilarities(name) for name in self.rsa_targets),
-            *(path for one in self.pictures.values() for path in one.files),
-            *(vectors.path for vectors in self.vectors.values()),
-            *(layout.features(run, "categories") for run in self.category_runs),
-        ]
-        if self.trains:
-            files += [layout.prepared(f"layers/{name}.txt") for name in study.pretrained]
-            files.append(layout.table("images"))
-        return list(dict.fromkeys(files))
-
-    @property
-    def concepts(self) -> Asset:
-        return self.sources.find(self.study.things_concepts)
-
-    def rsa_assets(self, target: str) -> list[Asset]:
-        return [self.sources.find(file) for file in self.rsa_targets[target][1].files]
-
-    def rsa_pictures(self, target: str) -> Path:
-        """A file whose `image` dataset lists the pictures that the target's items must name."""
-        images = self.rsa_targets[target][0]
-        if self.trains:
-            return self.pictures[images].selection.store
-        return self.layout.features(self.picture_runs[0], images)
+    def image_listing(self, images: str) -> Path | None:
+        """A file whose `image` dataset lists the images of a set."""
+        if not self.trains:
+            return self.layout.features(self.image_runs[0], images)
+        return self.images[images].selection.store if images in self.images else None
 
     def pretrained_weights(self, reference: str) -> Path:
         return self.study.cache_dir / "pretrained" / f"{self.study.pretrained[reference].model}.pt"
@@ -195,44 +159,38 @@ class Plan:
     @property
     def assets(self) -> list[Asset]:
         """Every file that the study reads or downloads."""
-        pictures = (asset for one in self.pictures.values() for asset in one.source.assets)
-        return list(dict.fromkeys([*pictures, *self.sources.found.values()]))
+        images = (asset for one in self.images.values() for asset in one.source.assets)
+        return list(dict.fromkeys([*images, *self.files.found.values()]))
 
     @property
-    def categories(self) -> Categories:
-        """What the judgments of the study's own categories are scored from."""
-        layout = self.layout
-        return Categories(
+    def judged(self) -> Judged:
+        """What odd-one-out judgments are scored from."""
+        layout, study, benchmark = self.layout, self.study, None
+        categories = Categories(
             {name: layout.judgments(name) for name in self.judgments},
             {run: layout.prototypes(run) for run in self.runs},
             self.taxonomy,
             self.group_level,
-            {name: layout.held_out(name) for name in self.judgments if self.study.fit_spose},
+            {name: layout.held_out(name) for name in self.judgments if study.fit_spose},
         )
-
-    @property
-    def benchmark(self) -> Benchmark | None:
-        if not self.study.things_benchmark:
-            return None
-        name = self.study.things_benchmark.judgments.name
-        return Benchmark(
-            name,
-            self.layout.judgments(name),
-            self.taxonomy.ids["things_id"],
-            self.features(THINGS),
-            self.features(THINGS, self.concept_runs),
-            self.layout.judgments(self.repeats.name) if self.repeats else None,
-            self.study.things_benchmark.collection
-            if self.trains
-            else "the pictures that were sent",
-        )
+        if things := study.things_benchmark:
+            benchmark = Benchmark(
+                things.judgments.name,
+                layout.judgments(things.judgments.name),
+                self.taxonomy.ids["things_id"],
+                self.features(THINGS),
+                self.features(THINGS, self.concept_runs),
+                layout.judgments(self.repeats.name) if self.repeats else None,
+                things.collection if self.trains else "the pictures that were sent",
+            )
+        return Judged(categories, benchmark, study.similarity)
 
     def _concept_runs(self) -> list[Run]:
         """The references that have a vector for each THINGS concept."""
         tables = {SPOSE: self.study.spose, WORD_VECTORS: self.study.word_vectors}
         return [
             run
-            for run in self.category_runs
+            for run in (self.category_runs if self.study.things_benchmark else ())
             if (tables[run] != TOY if self.trains else self.layout.features(run, THINGS).exists())
         ]
 
@@ -260,10 +218,13 @@ class Plan:
     def _find_peoples_data(self, problems: Problems) -> None:
         for name, settings in self.judgment_files.items():
             with problems.under(f"judgments.{name}"):
-                self.sources.judgment_assets(settings)
-        for name in self.rsa_targets:
+                self.judgment_assets[name] = self.files.judgment_assets(settings)
+        for name, (_, target) in self.rsa_targets.items():
             with problems.under(f"rsa.{name}"):
-                self.rsa_assets(name)
+                self.rsa_assets[name] = list(map(self.files.find, target.files))
+        if self.study.things_benchmark:
+            with problems.under("things_concepts"):
+                self.concepts = self.files.find(self.study.things_concepts)
         if self.study.things_benchmark and "things_id" not in self.taxonomy.ids:
             problems.add(
                 "things_benchmark",
@@ -278,19 +239,23 @@ class Plan:
             for level, location in stage.word_vectors:
                 if folded(level) in self.taxonomy.levels:
                     with problems.under("word_vectors"):
-                        vectors = self.sources.vectors(level, location)
-                        self.vectors[vectors.path.stem] = vectors
+                        vectors = self.files.vectors(level, location)
+                        self.vectors[vectors.path] = vectors
         if WORD_VECTORS in self.runs:
             with problems.under("word_vectors"):
-                self.sources.vectors(BASIC)
-        if (SPOSE in self.runs or self.simulated) and self.study.spose != TOY:
+                self.reference_vectors = self.files.vectors(BASIC)
+        if self.uses_spose and self.study.spose != TOY:
             with problems.under("spose"):
-                self.sources.spose()
+                files = [
+                    self.files.find(self.study.spose),
+                    self.files.find(self.study.things_concepts),
+                ]
                 if "things_id" not in self.taxonomy.ids:
                     raise InputError(
                         "SPoSE, and observers simulated from it, need a things_id column in the "
                         "taxonomy."
                     )
+                self.spose = files
 
 
 def _taxonomy(study: Study, finder: Finder) -> Taxonomy:

@@ -43,11 +43,13 @@ def _of_images(plan: Plan) -> Iterator[Preparation]:
         yield Preparation("count_images", "images", plan.layout.table("images"), given, (), stores)
     for name, settings in plan.study.pretrained.items():
         output = plan.layout.layers(name)
-        yield Preparation("check_layer", f"custom_references.{name}", output, {"settings": settings})
+        yield Preparation(
+            "check_layer", f"custom_references.{name}", output, {"settings": settings}
+        )
 
 
 def _of_word_vectors(plan: Plan) -> Iterator[Preparation]:
-    wanted = {vectors.path: vectors for vectors in plan.vectors.values()}
+    wanted = dict(plan.vectors)
     if reference := plan.reference_vectors:
         wanted[plan.layout.features(WORD_VECTORS, "categories")] = reference
     if any(vectors.asset.path == plan.files.toy_vectors for vectors in wanted.values()):
@@ -57,7 +59,10 @@ def _of_word_vectors(plan: Plan) -> Iterator[Preparation]:
         given = {"asset": vectors.asset, "labels": vectors.labels}
         yield Preparation("label_vectors", "word_vectors", output, given, [vectors.asset])
     if reference and plan.concepts and WORD_VECTORS in plan.concept_runs:
-        output, assets = plan.layout.features(WORD_VECTORS, THINGS), [reference.asset, plan.concepts]
+        output, assets = (
+            plan.layout.features(WORD_VECTORS, THINGS),
+            [reference.asset, plan.concepts],
+        )
         given = {"asset": reference.asset, "concepts": plan.concepts.path}
         yield Preparation("concept_vectors", "word_vectors", output, given, assets)
 
@@ -97,4 +102,5 @@ def _of_people(plan: Plan) -> Iterator[Preparation]:
         images, target = plan.rsa_targets[name]
         listing, output = plan.image_listing(images), layout.dissimilarities(name)
         given = {"target": target, "paths": [asset.path for asset in assets], "store": listing}
-        yield Preparation("import_dissimilarities", f"rsa.{name}", output, given, assets, [listing])
+        after = [listing] if listing else []
+        yield Preparation("import_dissimilarities", f"rsa.{name}", output, given, assets, after)

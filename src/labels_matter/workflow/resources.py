@@ -41,7 +41,7 @@ class Sizes:
 
     def __init__(self, plan: Plan, gpu: bool) -> None:
         study = plan.study
-        counts = {name: one.source.expected_images for name, one in plan.pictures.items()}
+        counts = {name: one.source.expected_images for name, one in plan.images.items()}
         if plan.trains:
             train, most = counts["train"], max(counts.values())
         else:
@@ -72,11 +72,13 @@ class Sizes:
         self.pretrained = needs(2 * _TORCH_MB, core_minutes=most / 100)
         # Features can be twice as wide as the encoder's, and are held in a few copies.
         self.one_run = needs(8 * most * _VECTOR_MB, train**2 / 5e8)
-        all_runs_mb = 8 * most * _VECTOR_MB + 40 * len(plan.runs)
-        self.all_runs = needs(all_runs_mb, len(plan.runs) / 4)
-        self.readouts = needs(
-            all_runs_mb, len(plan.runs) * (5 if "learned" in study.readouts else 1)
-        )
+        self._runs, self._all_runs_mb = len(plan.runs), 8 * most * _VECTOR_MB + 40 * len(plan.runs)
+
+    def all_runs(self, minutes_a_run: float) -> Needs:
+        return needs(self._all_runs_mb, self._runs * minutes_a_run)
+
+    def preparation(self, rule: str) -> Needs:
+        return self.word_vectors if rule.endswith("_vectors") else needs(mem_mb=2000)
 
 
 def _model_mb(asset: Asset) -> float:

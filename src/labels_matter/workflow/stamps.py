@@ -22,6 +22,8 @@ from labels_matter.workflow.job import ALARM, Call
 from labels_matter.workflow.records import Record, Records
 from labels_matter.workflow.steps import Step
 
+_SECOND = 10**9
+
 
 class Stamps:
     """`rules` and `ancient` are Snakemake's. `begin` is called before the first job is judged.
@@ -40,14 +42,18 @@ class Stamps:
         self.records, self._rules, self._ancient = records, rules, ancient
         self._schedules, self._begin = schedules, cache(begin)
         self._steps: dict[str, Step] = {}
+        self._examples: dict[str, Mapping[str, Any]] = {}
         self._read, self._fingerprint = cache(records.read), cache(records.fingerprint)
         self._outdated: dict[str, bool] = {}
         if schedules:
             write_text(ALARM, secrets.token_hex(8))
 
-    def step(self, rule: str, step: Step) -> Callable[[Any], Call]:
-        """The param by which `rule` hands its step to its script."""
-        self._steps[rule] = step
+    def step(self, rule: str, step: Step, example: Any = None) -> Callable[[Any], Call]:
+        """The param by which `rule` hands its step to its script.
+
+        Where the wildcards choose all of a step's arguments, `example` has one job's.
+        """
+        self._steps[rule], self._examples[rule] = step, example or step.arguments
 
         def call(wildcards: Any) -> Call:
             code = step.function[0], code_digest(step.function[0])
@@ -55,16 +61,13 @@ class Stamps:
 
         return call
 
-    def check_steps(self, examples: Mapping[str, Mapping[str, Any]]) -> None:
-        """Refuse a rule whose arguments do not fit its function.
-
-        `examples` has the arguments of the rules that look theirs up by their wildcards.
-        """
+    def check_steps(self) -> None:
+        """Refuse a rule whose arguments do not fit its function."""
         mistakes = []
         for name, step in self._steps.items():
             rule = getattr(self._rules, name)
             files = [*rule.input.keys(), *rule.output.keys()]
-            found = step.mistakes(examples.get(name, step.arguments), files)
+            found = step.mistakes(self._examples[name], files)
             mistakes += [f"rule {name}: {mistake}" for mistake in found]
         if mistakes:
             raise InputError("\n".join(mistakes))
@@ -77,7 +80,9 @@ class Stamps:
                 return self._ancient(ALARM)
             self._begin()
             declared = getattr(self._rules, rule)
-            outputs = [Path(str(one).format_map(dict(wildcards.items()))) for one in declared.output]
+            outputs = [
+                Path(str(one).format_map(dict(wildcards.items()))) for one in declared.output
+            ]
             logs = [Path(str(one).format_map(dict(wildcards.items()))) for one in declared.log]
             # Snakemake counts a job's benchmark among its outputs.
             written = [*outputs, *(log.with_suffix(".tsv") for log in logs)]
@@ -87,7 +92,7 @@ class Stamps:
                     self._put_inputs_before(record, min(times))
                 return self._ancient(ALARM)
             for path in written:
-                _put_before(path, _time(ALARM) - 1)
+                _put_before(path, _time(ALARM) - _SECOND)
             return ALARM
 
         return stamp

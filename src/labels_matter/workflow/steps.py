@@ -44,7 +44,9 @@ class Step:
     def stamp(self, wildcards: Any) -> str:
         """A digest of the function's code and of all that it is given, but for its input files."""
         given = self.given(wildcards), _filled(self.also, wildcards)
-        return digest(self.function[1], code_digest(self.function[0], given), given, paths=_portable)
+        return digest(
+            self.function[1], code_digest(self.function[0], given), given, paths=_portable
+        )
 
     def mistakes(self, arguments: Mapping[str, Any], files: Iterable[str]) -> list[str]:
         """What would make the call fail. `files` are the rule's named inputs and outputs."""

@@ -2,23 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Literal
 
-from labels_matter.analysis.measure import FeatureFiles, ImageMeasure, Measure
-from labels_matter.analysis.inputs import Benchmark, Categories
-from labels_matter.common.runs import Run
-
+from labels_matter.analysis.measure import FeatureFiles, Measure
 
 if TYPE_CHECKING:
-    import numpy as np
-    from matplotlib.axes import Axes
-
-    from labels_matter.io.features import Features
-    from labels_matter.measures.odd_one_out import Similarity
     from labels_matter.study.inference import Inference
-    from labels_matter.study.taxonomy import Taxonomy
     from labels_matter.workflow.layout import Layout
     from labels_matter.workflow.plan import Plan
 
@@ -43,4 +32,14 @@ class Bridge(Measure):
         from labels_matter.analysis.bridge import tabulate_bridge
 
         table, categories, sampling, verdicts = self.outputs(layout)
-        tabulate_bridge(*given, table=table, sampling=sampling, categories=categories, verdicts=verdicts)
+        (train, test, taxonomy), settings = given
+        tabulate_bridge(
+            train=train,
+            test=test,
+            taxonomy=taxonomy,
+            settings=settings,
+            table=table,
+            sampling=sampling,
+            categories=categories,
+            verdicts=verdicts,
+        )

@@ -4,21 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Literal
 
-from labels_matter.analysis.measure import FeatureFiles, ImageMeasure, Measure
-from labels_matter.analysis.inputs import Benchmark, Categories
+from labels_matter.analysis.measure import Measure
 from labels_matter.common.runs import Run
 
-
 if TYPE_CHECKING:
-    import numpy as np
-    from matplotlib.axes import Axes
-
-    from labels_matter.io.features import Features
-    from labels_matter.measures.odd_one_out import Similarity
-    from labels_matter.study.inference import Inference
-    from labels_matter.study.taxonomy import Taxonomy
     from labels_matter.workflow.layout import Layout
     from labels_matter.workflow.plan import Plan
 
@@ -34,5 +25,5 @@ class Clustering(Measure):
     def tabulate(self, given: Mapping[Run, Path], layout: Layout) -> None:
         from labels_matter.analysis.clustering_table import tabulate_clustering
 
-        for name, images in zip(self.sampled_tables, ("train", "test"), strict=True):
-            tabulate_clustering(given, images, layout.table(name), layout.sampling(name))
+        table, test_table, sampling, test_sampling = self.outputs(layout)
+        tabulate_clustering(given, table, sampling, test_table, test_sampling)

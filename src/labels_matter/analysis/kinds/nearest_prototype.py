@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
-from labels_matter.analysis.measure import FeatureFiles, ImageMeasure, Measure
-from labels_matter.analysis.inputs import Benchmark, Categories
-from labels_matter.common.runs import Run
+from labels_matter.analysis.measure import ImageMeasure
 from labels_matter.measures.scales import Scale
 
 if TYPE_CHECKING:
@@ -16,11 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from labels_matter.io.features import Features
-    from labels_matter.measures.odd_one_out import Similarity
-    from labels_matter.study.inference import Inference
     from labels_matter.study.taxonomy import Taxonomy
-    from labels_matter.workflow.layout import Layout
-    from labels_matter.workflow.plan import Plan
 
 
 class NearestPrototype(ImageMeasure):

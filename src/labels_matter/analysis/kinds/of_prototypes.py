@@ -4,21 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Literal
 
-from labels_matter.analysis.measure import FeatureFiles, ImageMeasure, Measure
 from labels_matter.analysis.inputs import Judged
+from labels_matter.analysis.measure import Measure
 from labels_matter.common.runs import Run
 
-
 if TYPE_CHECKING:
-    import numpy as np
-    from matplotlib.axes import Axes
-
-    from labels_matter.io.features import Features
-    from labels_matter.measures.odd_one_out import Similarity
-    from labels_matter.study.inference import Inference
-    from labels_matter.study.taxonomy import Taxonomy
     from labels_matter.workflow.layout import Layout
     from labels_matter.workflow.plan import Plan
 
@@ -34,8 +26,8 @@ class Triplets(Measure):
     def tabulate(self, given: Judged, layout: Layout) -> None:
         from labels_matter.analysis.triplets import tabulate_triplets
 
-        table, *others = map(layout.table, self.tables)
-        tabulate_triplets(given, table, layout.sampling(self.kind), *others)
+        table, disagreements, exclusions, photographs, sampling = self.outputs(layout)
+        tabulate_triplets(*given, table, sampling, disagreements, exclusions, photographs)
 
 
 class Readouts(Measure):
@@ -51,7 +43,8 @@ class Readouts(Measure):
     def tabulate(self, given: tuple[Judged, tuple[str, ...]], layout: Layout) -> None:
         from labels_matter.analysis.triplets import tabulate_readouts
 
-        tabulate_readouts(*given, layout.table(self.kind), layout.sampling(self.kind))
+        judged, readouts = given
+        tabulate_readouts(*judged, readouts, layout.table(self.kind), layout.sampling(self.kind))
 
 
 class CategorySimilarity(Measure):
