@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from labels_matter.common.errors import InputError
+from labels_matter.common.runs import Run
 from labels_matter.study.loading import load_study
 from labels_matter.workflow.plan import Plan
 from labels_matter.workflow.shipped import ROOT
@@ -73,7 +74,7 @@ custom_conditions: {own: {stages: [{labels: Basic}, {labels: KIND}]}}
 """
     plan = Plan(load_study([study(text)]))
     assert (plan.group_level, plan.stages["own"].after) == ("kind", "basic")
-    assert plan.labels("own").names("kind") == ("animal", "tool")
+    assert plan.recipe(Run("own", 0)).labels == {"kind": ("animal", "animal", "tool", "tool")}
 
 
 def test_a_configfile_runs_alone_and_nothing_of_the_papers_study_leaks_in(study):
@@ -103,5 +104,5 @@ def test_accents_in_a_level_and_in_the_name_of_a_judgments_file(study, home):
         "judgments": str(home / "réponses 2024.csv"),
     }
     plan = Plan(load_study([study("")], settings))
-    assert plan.labels("own").names("Größe") == ("small", "big")
+    assert plan.recipe(Run("own", 0)).labels == {"größe": ("small", "small", "big")}
     assert list(plan.judgments) == ["reponses_2024"]
