@@ -3,6 +3,7 @@
 from inspect import getdoc
 from typing import Any
 
+from pydantic import ValidationError
 from pydantic.json_schema import CoreRef, GenerateJsonSchema
 
 from labels_matter.study.base import Kind, OneOf, OneOrMore, Settings
@@ -44,11 +45,7 @@ class _AsTyped(GenerateJsonSchema):
     def _union(self, union: OneOf, references: list[Schema]) -> Schema:
         """A section named after the kinds' interface: their bare names, and then each kind."""
         interface = next(base for base in union.kinds[0].__mro__ if Kind in base.__bases__)
-        bare = [
-            kind.kind_name()
-            for kind in union.kinds
-            if not any(field.is_required() for field in kind.model_fields.values())
-        ]
+        bare = [kind.kind_name() for kind in union.kinds if _needs_no_settings(kind)]
         options = [
             reference | _naming(kind, union)
             for kind, reference in zip(union.kinds, references, strict=True)
@@ -81,6 +78,14 @@ class _AsTyped(GenerateJsonSchema):
             section["properties"]["files"] = {"anyOf": [files["items"], files], **described}
         about = {key: section.pop(key) for key in ("title", "description")}
         return {**about, "anyOf": [_BARE[model], section]}
+
+
+def _needs_no_settings(kind: type[Kind]) -> bool:
+    try:
+        kind()
+    except ValidationError:
+        return False
+    return True
 
 
 def _naming(kind: type[Kind], union: OneOf) -> Schema:

@@ -230,7 +230,7 @@ def test_planning_imports_nothing_heavy():
     [
         ({"train": "toy", "test": "toy"}, "test names the training pictures"),
         ({"train": "toy", "size": 56, "stored_size": 28}, "smaller"),
-        ({"train": "folder"}, r"location\s+Field required"),
+        ({"train": "folder"}, "needs a location"),
         ({"train": {"kind": "folder", "location": "http://127.0.0.1/a"}}, "on this machine"),
         ({"train": "toy", "test": {"kind": "toy", "per_class": 5}}, "names the training pictures"),
         ({"train": {"kind": "images_92", "column": "a"}}, r"column\s+Extra inputs"),

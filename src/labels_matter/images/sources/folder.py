@@ -1,9 +1,9 @@
 """The image source `folder`: the user's own images."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, model_validator
 
 from labels_matter.images.sources.folders import class_folders
 from labels_matter.images.sources.source import ImageSource
@@ -21,14 +21,13 @@ class Folder(Labelled):
     usual_column = "folder"
 
     kind: Literal["folder"] = "folder"
-    location: Location = Field(description="A folder on this machine.")
+    location: Location | None = Field(None, description="A folder on this machine. It is needed.")
 
-    @field_validator("location")
-    @classmethod
-    def _on_this_machine(cls, location: Location) -> Location:
-        if location.is_address:
+    @model_validator(mode="after")
+    def _on_this_machine(self) -> Self:
+        if self.location is None or self.location.is_address:
             raise ValueError("the kind folder needs a location that is a folder on this machine")
-        return location
+        return self
 
     def default_column(self, taxonomy: Taxonomy) -> str:
         return self.usual_column if self.usual_column in taxonomy.ids else BASIC
