@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from labels_matter.images.decoding import decode_picture, fit_picture
+from labels_matter.images.decoding import decode_image, fit_image
 from labels_matter.images.leakage.crops import recropped
 from labels_matter.images.leakage.thumbnails import Thumbnails
 from tests.archives import encoded
@@ -32,7 +32,7 @@ def two_crops(photographs, side, shift=(0, 0), zoom=1, mirror=False, quality=75)
         originals.append(np.asarray(photograph.resize((side, side), box=original)))
         copy = photograph.resize((side * 4 // 3,) * 2, Image.Resampling.LANCZOS, copy)
         copy = ImageOps.mirror(copy) if mirror else copy
-        copies.append(fit_picture(encoded(copy, "JPEG", quality=quality), side))
+        copies.append(fit_image(encoded(copy, "JPEG", quality=quality), side))
     return copies, originals
 
 
@@ -69,7 +69,7 @@ RECALL = [
 def test_how_many_recropped_photographs_are_found(shared_data, change, expected):
     # The thresholds were chosen on the first half.
     files = sorted((shared_data / "open-things").glob("*/*.jpg"))[204:]
-    found = dict(crops(*two_crops((decode_picture(f.read_bytes()) for f in files), 64, **change)))
+    found = dict(crops(*two_crops((decode_image(f.read_bytes()) for f in files), 64, **change)))
     assert list(found) == list(found.values())
     assert len(found) == pytest.approx(expected, abs=3)
 
@@ -117,13 +117,13 @@ def plaid(rng):
 )
 def test_stimuli_that_share_a_design_are_no_copies(draw, seen):
     rng = np.random.default_rng(0)
-    stimuli = [fit_picture(draw(rng), 64) for _ in range(seen + 40)]
-    others = [fit_picture(scene(seed), 64) for seed in range(1, 20)]
+    stimuli = [fit_image(draw(rng), 64) for _ in range(seen + 40)]
+    others = [fit_image(scene(seed), 64) for seed in range(1, 20)]
     assert not crops(stimuli[seen:], stimuli[:seen] + others)
 
 
 def test_pictures_without_landmarks():
-    flat, mottled = [np.zeros((28, 28, 3), np.uint8)], [fit_picture(scene(0), 28)]
+    flat, mottled = [np.zeros((28, 28, 3), np.uint8)], [fit_image(scene(0), 28)]
     assert crops(flat, flat) == crops(flat, mottled) == crops(mottled, flat) == []
 
 

@@ -6,11 +6,11 @@ import pytest
 from PIL import Image, ImageOps
 
 from labels_matter.common.errors import InputError
-from labels_matter.images.decoding import decode_picture, fit_picture
+from labels_matter.images.decoding import decode_image, fit_image
 from tests.archives import encoded, pictures, write_files
 
 JPEG = pictures("a", 1)["a"][0]
-PICTURE = decode_picture(JPEG)
+PICTURE = decode_image(JPEG)
 
 
 def difference(first, second):
@@ -29,7 +29,7 @@ def test_oddities_match_the_reference(shared_data, name):
         alpha = Image.open(shared_data / "oddities" / name).getchannel("A")
         reference = Image.composite(reference, Image.new("RGB", alpha.size, "white"), alpha)
     data = (shared_data / "oddities" / name).read_bytes()
-    assert difference(fit_picture(data, 56), fit_picture(reference, 56)) < 4
+    assert difference(fit_image(data, 56), fit_image(reference, 56)) < 4
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -40,7 +40,7 @@ def test_orientation_equals_pillows(tmp_path, orientation, format):
     data = encoded(PICTURE, format, exif=exif)
     (tmp_path / "picture").write_bytes(data)
     with (tmp_path / "picture").open("rb") as file:
-        assert difference(decode_picture(data), ImageOps.exif_transpose(Image.open(file))) == 0
+        assert difference(decode_image(data), ImageOps.exif_transpose(Image.open(file))) == 0
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -49,26 +49,26 @@ def test_orientation_equals_pillows(tmp_path, orientation, format):
     [{"exif": b"Exif\0\0rubbish!"}, {"exif": b"Exif\0\0II*\0\xff\xff\0\0"}, {"icc_profile": b"no"}],
 )
 def test_broken_metadata_is_ignored(metadata):
-    plain = decode_picture(encoded(PICTURE, "JPEG"))
-    assert difference(decode_picture(encoded(PICTURE, "JPEG", **metadata)), plain) == 0
+    plain = decode_image(encoded(PICTURE, "JPEG"))
+    assert difference(decode_image(encoded(PICTURE, "JPEG", **metadata)), plain) == 0
 
 
 def test_transparency_shows_white():
     data = encoded(Image.new("RGBA", (4, 4), (0, 0, 255, 0)), "PNG")
-    assert (fit_picture(data, 2) == 255).all()
+    assert (fit_image(data, 2) == 255).all()
 
 
 @pytest.mark.parametrize("axis", [0, 1])
 def test_the_centre_is_cropped(axis):
     thirds = [np.full((300, 300, 3), shade, np.uint8) for shade in (0, 128, 255)]
-    fitted = fit_picture(encoded(Image.fromarray(np.concatenate(thirds, axis)), "PNG"), 28)
+    fitted = fit_image(encoded(Image.fromarray(np.concatenate(thirds, axis)), "PNG"), 28)
     assert fitted.shape == (28, 28, 3)
     assert (fitted[2:-2, 2:-2] == 128).all()
 
 
 def test_scaling_in_the_jpeg_decoder_does_not_show():
     data = pictures("a", 1, (1001, 750))["a"][0]
-    assert difference(fit_picture(data, 56), fit_picture(decode_picture(data), 56)) < 1
+    assert difference(fit_image(data, 56), fit_image(decode_image(data), 56)) < 1
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
@@ -78,7 +78,7 @@ def test_too_many_pixels_are_refused_from_the_header(side):
     data[16:24] = struct.pack(">II", side, side)
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
     with pytest.raises(InputError, match="limit of 150,000,000 pixels"):
-        decode_picture(bytes(data))
+        decode_image(bytes(data))
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -91,7 +91,7 @@ def test_random_damage_gives_a_picture_or_a_message(format):
         data = sound[: rng.choice([len(sound), len(sound) // 2])].copy()
         data[rng.integers(40, 300, 3)] = rng.integers(0, 256, 3)
         try:
-            assert fit_picture(data.tobytes(), 28).shape == (28, 28, 3)
+            assert fit_image(data.tobytes(), 28).shape == (28, 28, 3)
         except InputError:
             refused += 1
     assert refused

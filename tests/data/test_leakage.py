@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
-from labels_matter.images.decoding import decode_picture, fit_picture
+from labels_matter.images.decoding import decode_image, fit_image
 from labels_matter.images.leakage.crops import recropped
 from labels_matter.images.leakage.search import find_leaks
 from labels_matter.images.leakage.thumbnails import Thumbnails
@@ -42,11 +42,11 @@ def test_the_duplicates_in_tiny_imagenet(shared_data, tmp_path, plan, store_path
 
 def test_resized_and_recompressed_photographs(shared_data):
     files = sorted((shared_data / "open-things").glob("*/*.jpg"))
-    originals = [decode_picture(file.read_bytes()) for file in files]
-    among = Thumbnails(fit_picture(picture, 56) for picture in originals)
+    originals = [decode_image(file.read_bytes()) for file in files]
+    among = Thumbnails(fit_image(picture, 56) for picture in originals)
     for side, quality in [(48, 75), (96, 20), (200, 60)]:
         copies = (encoded(p.resize((side, side)), "JPEG", quality=quality) for p in originals)
-        found = near_duplicates(Thumbnails(fit_picture(copy, 56) for copy in copies), among)
+        found = near_duplicates(Thumbnails(fit_image(copy, 56) for copy in copies), among)
         assert list(found) == [(n, n) for n in range(len(files))]
 
 
@@ -69,9 +69,9 @@ RETOUCHES = {
 @pytest.mark.parametrize("retouch", RETOUCHES)
 def test_retouched_photographs(retouch, shared_data):
     files = sorted((shared_data / "open-things").glob("*/*.jpg"))[100:]
-    originals = [decode_picture(file.read_bytes()) for file in files]
+    originals = [decode_image(file.read_bytes()) for file in files]
     copies = (encoded(RETOUCHES[retouch](p), "JPEG", quality=90) for p in originals)
-    tested, among = (Thumbnails(fit_picture(p, 56) for p in part) for part in (copies, originals))
+    tested, among = (Thumbnails(fit_image(p, 56) for p in part) for part in (copies, originals))
     found = list(near_duplicates(tested, among))
     assert all(row == copy for row, copy in found)
     assert len(found) >= 0.92 * len(files)
@@ -79,17 +79,17 @@ def test_retouched_photographs(retouch, shared_data):
 
 @pytest.mark.parametrize("retouch", ["watermark", "brighter"])
 def test_a_retouched_picture_is_a_whole_copy(retouch):
-    seen = [decode_picture(one) for one in pictures("a", 20, size=(128, 128))["a"]]
+    seen = [decode_image(one) for one in pictures("a", 20, size=(128, 128))["a"]]
     copies = [RETOUCHES[retouch](picture) for picture in seen[:5]]
-    tested, among = (Thumbnails(fit_picture(p, 64) for p in part) for part in (copies, seen))
+    tested, among = (Thumbnails(fit_image(p, 64) for p in part) for part in (copies, seen))
     assert list(near_duplicates(tested, among)) == [(n, n) for n in range(5)]
 
 
 def test_how_far_a_crop_may_move_before_it_is_no_whole_copy(shared_data):
     files = sorted((shared_data / "open-things").glob("*/*.jpg"))
-    originals = [decode_picture(file.read_bytes()) for file in files]
+    originals = [decode_image(file.read_bytes()) for file in files]
     centred, *moved = (
-        Thumbnails(fit_picture(p.crop((left, 12, left + 72, 84)), 56) for p in originals)
+        Thumbnails(fit_image(p.crop((left, 12, left + 72, 84)), 56) for p in originals)
         for left in (12, 13, 14, 16)
     )
     found = [sum(a == b for a, b in near_duplicates(crops, centred)) for crops in moved]
@@ -101,7 +101,7 @@ def test_only_the_planted_copy_is_listed(tmp_path, plan, store_path):
     seen = store_path(plan("folder", write_folder(tmp_path / "train", train)))
     clean = store_path(plan("folder", write_folder(tmp_path / "test", test)))
     assert leaks(seen, clean, tmp_path / "leakage.csv").empty
-    test["b"].append(encoded(decode_picture(train["a"][3]).resize((64, 48)), "JPEG", quality=60))
+    test["b"].append(encoded(decode_image(train["a"][3]).resize((64, 48)), "JPEG", quality=60))
     leaky = store_path(plan("folder", write_folder(tmp_path / "test", test)))
     table = leaks(seen, leaky, tmp_path / "leakage.csv")
     assert table.iloc[:, :5].to_numpy().tolist() == [["test", "b/5.jpg", "b", "a/3.jpg", "a"]]
@@ -109,7 +109,7 @@ def test_only_the_planted_copy_is_listed(tmp_path, plan, store_path):
 
 def test_a_mirrored_crop_is_listed_with_the_distance_of_its_hash(tmp_path, plan, store_path):
     train, test = pictures("ab", 10), pictures("ab", 5, seed=1)
-    crop = ImageOps.mirror(decode_picture(train["b"][7]).crop((0, 6, 60, 66)))
+    crop = ImageOps.mirror(decode_image(train["b"][7]).crop((0, 6, 60, 66)))
     test["a"].append(encoded(crop, "JPEG", quality=90))
     test["b"].append(train["a"][3])
     stores = (
@@ -117,7 +117,7 @@ def test_a_mirrored_crop_is_listed_with_the_distance_of_its_hash(tmp_path, plan,
         for name, classes in (("train", train), ("test", test))
     )
     table = leaks(*stores, tmp_path / "leakage.csv")
-    first, second = Thumbnails(fit_picture(p, 64) for p in (test["a"][5], train["b"][7])).hashes
+    first, second = Thumbnails(fit_image(p, 64) for p in (test["a"][5], train["b"][7])).hashes
     assert table.to_numpy().tolist() == [
         ["test", "a/5.jpg", "a", "b/7.jpg", "b", str(int(first ^ second).bit_count()), "crop"],
         ["test", "b/5.jpg", "b", "a/3.jpg", "a", "0", "whole"],
@@ -132,7 +132,7 @@ def test_plain_stimuli_that_differ_only_in_colour_are_distinct():
     assert list(near_duplicates(Thumbnails(map(np.asarray, stimuli)))) == [(2, 0)]
 
 
-BACKGROUND = decode_picture(pictures("a", 1, size=(128, 128))["a"][0])
+BACKGROUND = decode_image(pictures("a", 1, size=(128, 128))["a"][0])
 
 
 def shape_on_white(number, background=None, sizes=(12, 38), opacity=255):
@@ -172,7 +172,7 @@ DESIGNS = [
 @pytest.mark.parametrize("draw", DESIGNS)
 @pytest.mark.parametrize(("side", "seen"), [(28, 100), (64, 2), (128, 100)])
 def test_stimuli_of_one_design_are_no_copies(draw, side, seen):
-    stimuli = [fit_picture(draw(number), side) for number in range(seen + 40)]
+    stimuli = [fit_image(draw(number), side) for number in range(seen + 40)]
     tested, among = Thumbnails(stimuli[seen:]), Thumbnails(stimuli[:seen])
     assert [*near_duplicates(tested, among), *recropped(tested, among)] == []
 
@@ -182,7 +182,7 @@ def test_stimuli_of_one_design_are_no_copies(draw, side, seen):
 def test_a_resized_or_recompressed_stimulus_is_found_among_its_like(draw, side, quality):
     stimuli = [draw(number) for number in range(60)]
     copies = (encoded(p.resize((side, side)), "JPEG", quality=quality) for p in stimuli[:20])
-    tested, among = (Thumbnails(fit_picture(p, 64) for p in part) for part in (copies, stimuli))
+    tested, among = (Thumbnails(fit_image(p, 64) for p in part) for part in (copies, stimuli))
     assert list(near_duplicates(tested, among)) == [(n, n) for n in range(20)]
 
 

@@ -12,7 +12,7 @@ import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from labels_matter.common.errors import InputError
-from labels_matter.images.decoding import encode, fit_picture
+from labels_matter.images.decoding import encode, fit_image
 from labels_matter.images.sources.folder import Folder
 from labels_matter.images.sources.read import list_entries
 from labels_matter.images.sources.source import Entry
@@ -55,7 +55,7 @@ def test_every_imagenet_layout_gives_the_same_store(tmp_path, plan, stored, two)
     assert len({store.digest for store in stores}) == 1
     assert stores[0].category.tolist() == ["n01"] * 4 + ["n03"] * 4
     assert stores[0].image[5] == "n03/n03_1.JPEG"
-    np.testing.assert_array_equal(stores[0].pixels[5], fit_picture(PICTURES["n03"][1], 28))
+    np.testing.assert_array_equal(stores[0].pixels[5], fit_image(PICTURES["n03"][1], 28))
 
 
 def test_rows_keep_their_ids_over_many_batches(tmp_path, plan, stored):
@@ -63,9 +63,7 @@ def test_rows_keep_their_ids_over_many_batches(tmp_path, plan, stored):
     store = stored(plan("folder", archives.write_folder(tmp_path / "f", classes)))
     assert len(store.image) == 240
     for pixels, image in zip(store.pixels, store.image, strict=True):
-        np.testing.assert_array_equal(
-            pixels, fit_picture((tmp_path / "f" / image).read_bytes(), 28)
-        )
+        np.testing.assert_array_equal(pixels, fit_image((tmp_path / "f" / image).read_bytes(), 28))
 
 
 @pytest.mark.parametrize("kept", [0, 512 * 3, 0.5])

@@ -1,4 +1,4 @@
-"""Measured dissimilarities between pictures: one matrix per person, with the items' ids."""
+"""Measured dissimilarities between images: one matrix per person, with the items' ids."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -10,7 +10,7 @@ from labels_matter.behaviour.answer_files import FORMAT
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.submissions import PLACEHOLDER
 from labels_matter.common.errors import InputError
-from labels_matter.images.decoding import encode, fit_picture
+from labels_matter.images.decoding import encode, fit_image
 from labels_matter.images.exemplars import find_exemplars
 from labels_matter.images.sources.read import list_entries
 from labels_matter.images.sources.source import Entry, Source
@@ -32,7 +32,7 @@ def export_experiment(
     output: Path,
     finder: Finder,
 ) -> None:
-    """Write the experiment into the folder `output`, with its pictures from `source`.
+    """Write the experiment into the folder `output`, with its images from `source`.
 
     Whatever else people keep in that folder stays.
     """
@@ -44,8 +44,8 @@ def export_experiment(
     shown = _exemplars(taxonomy, source)
     exemplars = dict(zip(taxonomy.basic, (entry.image for entry in shown), strict=True))
     # Their names do not give their labels.
-    pictures = {
-        f"pictures/{number}.jpg": _picture(entry, source, settings.picture_size)
+    images = {
+        f"pictures/{number}.jpg": _image(entry, source, settings.picture_size)
         for number, entry in enumerate(shown)
     }
     jspsych = finder.find(settings.jspsych, JSPSYCH_CHECKSUM)
@@ -59,25 +59,25 @@ def export_experiment(
         "placeholder": PLACEHOLDER,
         "items": taxonomy.basic,
         "exemplars": exemplars,
-        "pictures": list(pictures),
+        "pictures": list(images),
         "lists": lists,
     }
     contents = {
-        **pictures,
+        **images,
         "jspsych/jspsych.js": _member(jspsych, _SCRIPT),
         "jspsych/jspsych.css": _member(jspsych, _STYLE),
         "jspsych/plugin-preload.js": _member(preload, _SCRIPT),
         "design.js": f"const EXPERIMENT = {json.dumps(described)};\n".encode(),
         **{file.name: file.read_bytes() for file in (files(__package__) / "page").iterdir()},
     }
-    for name in _earlier_pictures(output) - set(pictures):
+    for name in _earlier_images(output) - set(images):
         (output / name).unlink(missing_ok=True)
     for name, content in contents.items():
         with written_aside(output / name) as aside:
             aside.write_bytes(content)
 
 
-def _earlier_pictures(output: Path) -> set[str]:
+def _earlier_images(output: Path) -> set[str]:
     """Those that the last export wrote, as its design lists them."""
     design = output / "design.js"
     listed = re.findall(rb'"(pictures/\d+\.jpg)"', design.read_bytes()) if design.exists() else []
@@ -93,10 +93,10 @@ def _exemplars(taxonomy: Taxonomy, source: Source) -> list[Entry]:
     return [entries[row] for row in rows]
 
 
-def _picture(entry: Entry, source: Source, side: int) -> bytes:
+def _image(entry: Entry, source: Source, side: int) -> bytes:
     """A JPEG, cropped as the networks see it."""
     try:
-        pixels = fit_picture(entry.read(), side)
+        pixels = fit_image(entry.read(), side)
     except InputError as error:
         raise InputError(f"{entry.image} in {source.place}: {error}.") from error
     return encode(pixels, "JPEG", quality=92)

@@ -1,4 +1,4 @@
-"""Reading dissimilarity matrices, and matching their items to pictures."""
+"""Reading dissimilarity matrices, and matching their items to images."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from labels_matter.behaviour.dissimilarities import Dissimilarities, save_dissimilarities
 from labels_matter.common.errors import InputError, suggestion
-from labels_matter.images.sources.source import is_picture
+from labels_matter.images.sources.source import is_image
 from labels_matter.images.store import open_store
 from labels_matter.io.matlab import item_ids, read_structs
 from labels_matter.io.spreadsheets import Row, is_missing, parse_numbers, read_rows, without_point
@@ -22,10 +22,10 @@ MIN_ITEMS = 4
 def prepare_dissimilarities(
     target: RsaTarget, paths: Sequence[Path], store: Path, output: Path
 ) -> None:
-    """Write a target's matrices, with each item renamed to its picture's id in `store`."""
+    """Write a target's matrices, with each item renamed to its image's id in `store`."""
     read = read_dissimilarities(paths, target.variable)
-    pictures = _pictures(read.items, open_store(store).image.tolist(), target.name)
-    save_dissimilarities(_in_order(Dissimilarities(pictures, read.rdms), sorted(pictures)), output)
+    matched = _matched_images(read.items, open_store(store).image.tolist(), target.name)
+    save_dissimilarities(_in_order(Dissimilarities(matched, read.rdms), sorted(matched)), output)
 
 
 def read_dissimilarities(paths: Sequence[Path], variable: str | None = None) -> Dissimilarities:
@@ -140,13 +140,13 @@ def _checked(path: Path, items: tuple[str, ...], rdms: np.ndarray) -> Dissimilar
     return Dissimilarities(items, np.where(apart, (rdms + rdms.transpose(0, 2, 1)) / 2, 0))
 
 
-def _pictures(items: Sequence[str], images: Sequence[str], target: str) -> tuple[str, ...]:
-    """Each item's picture. It may be named with or without its folder and its suffix."""
+def _matched_images(items: Sequence[str], images: Sequence[str], target: str) -> tuple[str, ...]:
+    """Each item's image. It may be named with or without its folder and its suffix."""
     named = defaultdict(set)
     for image in images:
         for name in (image, image.rpartition("/")[2]):
             named[_key(_bare(name))].add(image)
-    pictures: list[str] = []
+    matched: list[str] = []
     problems = []
     for item in items:
         alike = named.get(_key(_bare(item)), set())
@@ -156,14 +156,14 @@ def _pictures(items: Sequence[str], images: Sequence[str], target: str) -> tuple
         elif len(found) > 1:
             problems.append(f"{item!r} could be {' or '.join(sorted(found))}.")
         else:
-            pictures += found
-    problems += [f"{image} is named twice." for image, n in Counter(pictures).items() if n > 1]
+            matched += found
+    problems += [f"{image} is named twice." for image, n in Counter(matched).items() if n > 1]
     if problems:
         raise InputError(
             f"The items of {target} do not match its pictures:\n  " + "\n  ".join(problems)
         )
-    return tuple(pictures)
+    return tuple(matched)
 
 
 def _bare(name: str) -> str:
-    return name.rpartition(".")[0] if is_picture(name) else name
+    return name.rpartition(".")[0] if is_image(name) else name

@@ -15,8 +15,8 @@ from jinja2 import StrictUndefined, Template
 
 from labels_matter.cli.draft_taxonomy import as_csv, draft_taxonomy
 from labels_matter.common.errors import InputError
-from labels_matter.images.decoding import decode_picture
-from labels_matter.images.sources.folders import pictures_in
+from labels_matter.images.decoding import decode_image
+from labels_matter.images.sources.folders import images_in
 from labels_matter.images.sources.source import read_bytes
 from labels_matter.io.files import written_aside
 from labels_matter.io.taxonomy_table import read_taxonomy
@@ -81,7 +81,7 @@ def _size(images: Path, folders: Sequence[str]) -> int:
     """A size that a laptop trains in minutes, and that does not enlarge the pictures."""
     sides = []
     for folder in folders[:_SAMPLED_CATEGORIES]:
-        first = min(pictures_in(images / folder, folder).values())
+        first = min(images_in(images / folder, folder).values())
         with suppress(InputError, OSError):  # `check` lists these
-            sides.append(min(decode_picture(read_bytes(first), at_least=_USUAL).size))
+            sides.append(min(decode_image(read_bytes(first), at_least=_USUAL).size))
     return _SMALL if sides and median(sides) < _USUAL else _USUAL

@@ -22,7 +22,7 @@ def toy_embedding(taxonomy: Taxonomy) -> np.ndarray:
         (1.3, [toy.group for toy in classes]),
         (0.8, [toy.colour for toy in classes]),
         (0.6, [toy.member for toy in classes]),  # outline
-        (0.7, [toy.group % 2 for toy in classes]),  # Neither pictures nor one-hot labels show it.
+        (0.7, [toy.group % 2 for toy in classes]),  # Neither images nor one-hot labels show it.
     ]
     return np.hstack([weight * np.eye(max(codes) + 1)[codes] for weight, codes in traits])
 

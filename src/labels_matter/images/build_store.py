@@ -1,4 +1,4 @@
-"""Decoding a source's pictures, once, into an image store."""
+"""Decoding a source's images, once, into an image store."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from labels_matter.common.errors import InputError
-from labels_matter.images.decoding import fit_picture
+from labels_matter.images.decoding import fit_image
 from labels_matter.images.sources.read import list_entries
 from labels_matter.images.sources.source import Entry, Source
 from labels_matter.io.files import written_aside
@@ -22,7 +22,7 @@ _Decoded = tuple[np.ndarray, list[str]]
 
 
 def build_store(source: Source, side: int, output: Path, threads: int) -> None:
-    """Write the store that `open_store` reads, or list every picture that cannot be decoded."""
+    """Write the store that `open_store` reads, or list every image that cannot be decoded."""
     entries = list_entries(source)
     with (
         written_aside(output) as aside,
@@ -45,7 +45,7 @@ def build_store(source: Source, side: int, output: Path, threads: int) -> None:
 def decode_all(
     entries: Sequence[Entry], side: int, threads: int, place: str
 ) -> Iterator[np.ndarray]:
-    """Batches of pixels, in order. After a bad picture, the rest are tried, to list them all."""
+    """Batches of pixels, in order. After a bad image, the rest are tried, to list them all."""
     faults: list[str] = []
     for pixels, more in _decoded(entries, side, threads):
         faults += more
@@ -75,7 +75,7 @@ def _decode(entries: Sequence[Entry], side: int) -> _Decoded:
     faults = []
     for row, entry in enumerate(entries):
         try:
-            pixels[row] = fit_picture(entry.read(), side)
+            pixels[row] = fit_image(entry.read(), side)
         except InputError as error:
             faults.append(f"{entry.image}: {error}")
     return pixels, faults

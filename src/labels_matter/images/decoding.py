@@ -1,4 +1,4 @@
-"""Turning the bytes of a picture into upright sRGB pixels."""
+"""Turning the bytes of an image into upright sRGB pixels."""
 
 import io
 import struct
@@ -25,18 +25,18 @@ _UPRIGHT = {
 }
 
 
-def decode_picture(data: bytes, at_least: int | None = None) -> Image.Image:
-    """An upright RGB picture. A JPEG may come back smaller, with both sides `at_least` long."""
+def decode_image(data: bytes, at_least: int | None = None) -> Image.Image:
+    """An upright RGB image. A JPEG may come back smaller, with both sides `at_least` long."""
     too_large = f"it has more than the limit of {MAX_PIXELS:,} pixels"
     try:
-        picture = Image.open(io.BytesIO(data), formats=_FORMATS)
-        if picture.width * picture.height > MAX_PIXELS:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if image.width * image.height > MAX_PIXELS:
             raise InputError(too_large)
         if at_least:
-            picture.draft(None, (at_least, at_least))
-        picture.load()
-        turn = _turn(picture)
-        rgb = _in_srgb(picture)
+            image.draft(None, (at_least, at_least))
+        image.load()
+        turn = _turn(image)
+        rgb = _in_srgb(image)
     except InputError:
         raise
     except Image.DecompressionBombError as error:
@@ -48,15 +48,15 @@ def decode_picture(data: bytes, at_least: int | None = None) -> Image.Image:
     return rgb if turn is None else rgb.transpose(turn)
 
 
-def fit_picture(picture: Image.Image | bytes, side: int) -> np.ndarray:
+def fit_image(image: Image.Image | bytes, side: int) -> np.ndarray:
     """Resize the short side to `side` and crop the centre: side × side × 3, uint8."""
-    if isinstance(picture, bytes):
+    if isinstance(image, bytes):
         # With twice the side left to resample, the JPEG decoder's own scaling does not show.
-        picture = decode_picture(picture, at_least=2 * side)
-    short = min(picture.size)
-    left, top = (picture.width - short) / 2, (picture.height - short) / 2
+        image = decode_image(image, at_least=2 * side)
+    short = min(image.size)
+    left, top = (image.width - short) / 2, (image.height - short) / 2
     centre = (left, top, left + short, top + short)
-    return np.asarray(picture.resize((side, side), Image.Resampling.BICUBIC, centre))
+    return np.asarray(image.resize((side, side), Image.Resampling.BICUBIC, centre))
 
 
 def encode(pixels: np.ndarray, file_format: str, **options: int) -> bytes:
@@ -66,27 +66,27 @@ def encode(pixels: np.ndarray, file_format: str, **options: int) -> bytes:
     return file.getvalue()
 
 
-def _turn(picture: Image.Image) -> Image.Transpose | None:
+def _turn(image: Image.Image) -> Image.Transpose | None:
     # ImageOps.exif_transpose also rewrites the metadata, which fails if any other tag is broken.
     try:
-        return _UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
+        return _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
     except _DAMAGE:
         return None
 
 
-def _in_srgb(picture: Image.Image) -> Image.Image:
-    profile = picture.info.get("icc_profile")
-    if picture.mode in ("I", "F"):
+def _in_srgb(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    if image.mode in ("I", "F"):
         raise InputError("its 32-bit pixels have no fixed range; save it with 8 or 16 bits")
-    if picture.mode.startswith("I;16"):
-        picture = Image.fromarray(np.rint(np.asarray(picture) / 257).astype(np.uint8))
-    if picture.has_transparency_data:
-        white = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(white, picture.convert("RGBA"))
-    if picture.mode not in ("RGB", "CMYK"):
-        picture = picture.convert("RGB")
-    transform = _transform(profile, picture.mode) if isinstance(profile, bytes) else None
-    return transform.apply(picture) if transform else picture.convert("RGB")
+    if image.mode.startswith("I;16"):
+        image = Image.fromarray(np.rint(np.asarray(image) / 257).astype(np.uint8))
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    if image.mode not in ("RGB", "CMYK"):
+        image = image.convert("RGB")
+    transform = _transform(profile, image.mode) if isinstance(profile, bytes) else None
+    return transform.apply(image) if transform else image.convert("RGB")
 
 
 @lru_cache(maxsize=32)

@@ -10,9 +10,9 @@ from labels_matter.study.taxonomy import Taxonomy
 
 @dataclass(frozen=True)
 class ExemplarSplit(Selection):
-    """An exemplar outside the test set changes places with its category's last test picture.
+    """An exemplar outside the test set changes places with its category's last test image.
 
-    Every other picture stays in its part. `exemplars` is by basic category.
+    Every other image stays in its part. `exemplars` is by basic category.
     """
 
     exemplars: Mapping[str, str] = field(default_factory=dict)
@@ -23,7 +23,7 @@ class ExemplarSplit(Selection):
 
         whole, test = (Selection.open(replace(self, part=part)) for part in ("all", "test"))
         tested = {name: test.rows[test.basic == name] for name in self.exemplars}
-        # An ambiguous name is settled by the test set, if that holds one of its pictures.
+        # An ambiguous name is settled by the test set, if that holds one of its images.
         candidates = []
         for name, exemplar in self.exemplars.items():
             rows = whole.rows[whole.basic == name]

@@ -1,4 +1,4 @@
-"""Finding the pictures that the taxonomy's `exemplar` column names."""
+"""Finding the images that the taxonomy's `exemplar` column names."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""How many pictures each category has in each set."""
+"""How many images each category has in each set."""
 
 from collections import Counter
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Reading an image store: decoded pictures in one HDF5 file, mapped into memory."""
+"""Reading an image store: decoded images in one HDF5 file, mapped into memory."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-# The letters of the picture that participants saw, and of one that very probably is ImageNet's.
+# The letters of the image that participants saw, and of one that very probably is ImageNet's.
 SEEN, FROM_IMAGENET = "b", "n"
 _NUMBERED = re.compile(r"(.+)_\d\d([bsn])", re.IGNORECASE)
 

@@ -21,7 +21,7 @@ from labels_matter.study.taxonomy import BASIC, ID_COLUMNS, Taxonomy, folded
 MAX_CATEGORIES = 25_000
 MAX_LABEL_LENGTH = 200
 _PROBLEMS_SHOWN = 20
-# Two categories may each have a picture called 1.jpg, but no other id in common.
+# Two categories may each have an image called 1.jpg, but no other id in common.
 _UNIQUE = {BASIC, *ID_COLUMNS} - {"exemplar"}
 _NOT_LABELS = re.compile(r"(note|comment|remark|description)s?|index|row|n[or]\.?|#|unnamed: \d+")
 

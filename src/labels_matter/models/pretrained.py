@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from labels_matter.common.errors import InputError, suggestion
 from labels_matter.common.version import VERSION
-from labels_matter.images.decoding import decode_picture
+from labels_matter.images.decoding import decode_image
 from labels_matter.images.leakage.table import leaked
 from labels_matter.images.selection import Selection
 from labels_matter.images.sources.read import list_entries
@@ -72,7 +72,7 @@ def extract_pretrained(
     entries = {entry.image: entry for entry in list_entries(source)}
 
     def prepared(image: str) -> Tensor:
-        return transform(decode_picture(entries[image].read()))
+        return transform(decode_image(entries[image].read()))
 
     def blocks() -> Iterator[dict[str, np.ndarray]]:
         step = evaluation_batch(side, device)

@@ -1,4 +1,4 @@
-"""The sets of pictures that a study uses, and the stores that hold them."""
+"""The sets of images that a study uses, and the stores that hold them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +18,8 @@ THINGS = "things"
 
 
 @dataclass(frozen=True)
-class PictureSet:
-    """`leaks` is the table of near-duplicates of training pictures, where the set needs one."""
+class PlannedImages:
+    """`leaks` is the table of near-duplicates of training images, where the set needs one."""
 
     source: Source
     selection: Selection
@@ -30,12 +30,12 @@ class PictureSet:
         return [self.selection.store, *filter(None, [self.leaks])]
 
 
-def plan_pictures(
+def plan_images(
     study: Study, taxonomy: Taxonomy, finder: Finder, layout: Layout, problems: Problems
-) -> dict[str, PictureSet]:
-    """By name: train, validation, test, and the benchmark's and each RSA set's pictures."""
+) -> dict[str, PlannedImages]:
+    """By name: train, validation, test, and the benchmark's and each RSA set's images."""
     images = study.images
-    sets: dict[str, PictureSet] = {}
+    sets: dict[str, PlannedImages] = {}
 
     def store(source: Source) -> Path:
         kind = type(source.settings).__module__.removeprefix("labels_matter.")
@@ -45,10 +45,12 @@ def plan_pictures(
 
     def add_part(part: Part, source: Source, leaks: Path | None = None) -> None:
         selection = select(images, part, store(source), source, taxonomy)
-        sets[part] = PictureSet(source, holding_out_exemplars(selection, taxonomy), leaks)
+        sets[part] = PlannedImages(source, holding_out_exemplars(selection, taxonomy), leaks)
 
     def add_whole(name: str, source: Source, leaks: Path | None = None) -> None:
-        sets[name] = PictureSet(source, Selection(store(source), content=source.fingerprint), leaks)
+        sets[name] = PlannedImages(
+            source, Selection(store(source), content=source.fingerprint), leaks
+        )
 
     with problems.under("images.train"):
         source = images.train.plan(taxonomy, finder)

@@ -17,7 +17,7 @@ from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import BASIC, Taxonomy, folded
 from labels_matter.workflow.features_from import check_borrowed, usable_with_borrowed
-from labels_matter.workflow.image_sets import THINGS, PictureSet, plan_pictures
+from labels_matter.workflow.image_sets import THINGS, PlannedImages, plan_images
 from labels_matter.workflow.input_files import LabelVectors, Sources
 from labels_matter.workflow.layout import Layout, run_of
 from labels_matter.workflow.problems import Problems
@@ -77,12 +77,12 @@ class Plan:
         }
         self.rsa_targets = {t.name: (one.name, t) for one in study.rsa for t in one.targets}
 
-        self.pictures: dict[str, PictureSet] = {}
+        self.pictures: dict[str, PlannedImages] = {}
         self.vectors: dict[str, LabelVectors] = {}
         self._borrowed: dict[Path, str] = {}
         self._find_peoples_data(problems)
         if self.trains:
-            self.pictures = plan_pictures(study, self.taxonomy, self.finder, self.layout, problems)
+            self.pictures = plan_images(study, self.taxonomy, self.finder, self.layout, problems)
             self._find_meanings(problems)
         else:
             with problems.under("features_from"):

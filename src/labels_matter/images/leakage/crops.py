@@ -1,6 +1,6 @@
 """Finding copies of a photograph that were cropped differently, or mirrored.
 
-Landmarks that look alike propose how two pictures overlap. Their pixels then have to confirm it.
+Landmarks that look alike propose how two images overlap. Their pixels then have to confirm it.
 """
 
 from collections import defaultdict
@@ -19,31 +19,31 @@ _SLACK = 10  # A copy's landmark is so much nearer than the others that a rough 
 _LEAST_MATCHES = 3
 _COMMON = 0.95  # A landmark is common if all its neighbours have this cosine.
 _LEAST = Evidence(cosine=0.8, detail=0.65)
-_BATCH = 1000  # pictures looked up at once
+_BATCH = 1000  # images looked up at once
 
 
-def recropped(pictures: Thumbnails, among: Thumbnails) -> Iterator[tuple[int, int]]:
-    """(picture, its closest copy) for each picture that overlaps one of `among`."""
+def recropped(images: Thumbnails, among: Thumbnails) -> Iterator[tuple[int, int]]:
+    """(image, its closest copy) for each image that overlaps one of `among`."""
     if not among:
         return
     known = _thinned(landmarks(among, among.distinct))
-    tree, count = KDTree(known.look, leafsize=32), len(pictures)
+    tree, count = KDTree(known.look, leafsize=32), len(images)
     for start in range(0, count, _BATCH):
-        marks = landmarks(pictures, np.arange(start, min(start + _BATCH, count)))
+        marks = landmarks(images, np.arange(start, min(start + _BATCH, count)))
         proposed, templated = defaultdict(list), np.zeros(count, bool)
         for direction, found in ((1, marks), (-1, marks.mirrored())):
             distances, nearest = tree.query(found.look, _NEIGHBOURS, eps=_SLACK)
             cosines = 1 - distances**2 / 2
             votes = np.where(cosines[:, -1] > _COMMON, 1, -1)
-            templated |= np.bincount(found.picture, votes, count) > 0
+            templated |= np.bincount(found.image, votes, count) > 0
             for row, copy, pose in _proposals(found, known, nearest, cosines):
                 proposed[row].append((direction, copy, pose))
         for row, options in sorted(proposed.items()):
             if templated[row] or len({copy for _, copy, _ in options}) > MOST_COPIES:
                 continue
-            picture = pictures.large(row)
+            image = images.large(row)
             scores = [
-                agreement(picture[:, ::direction], among.large(copy), pose, _LEAST)
+                agreement(image[:, ::direction], among.large(copy), pose, _LEAST)
                 for direction, copy, pose in options
             ]
             if any(scores):
@@ -56,17 +56,17 @@ def _thinned(marks: Landmarks) -> Landmarks:
     kept = (keys.groupby(keys, sort=False).cumcount() < _NEIGHBOURS).to_numpy()
     if kept.all():
         return marks
-    return Landmarks(marks.picture[kept], marks.place[kept], marks.scale[kept], marks.look[kept])
+    return Landmarks(marks.image[kept], marks.place[kept], marks.scale[kept], marks.look[kept])
 
 
 def _proposals(
     marks: Landmarks, known: Landmarks, nearest: np.ndarray, cosines: np.ndarray
 ) -> Iterator[tuple[int, int, Pose]]:
-    """The pairs of pictures that have several landmarks in common, in one arrangement."""
+    """The pairs of images that have several landmarks in common, in one arrangement."""
     # Lowe's ratio test. The 0.01 keeps rounding from choosing among equal landmarks.
     ours, rank = np.nonzero(1.01 - cosines < 0.6 * (1 - cosines[:, -1:]))
     theirs = nearest[ours, rank]
-    pairs = pd.DataFrame({"row": marks.picture[ours], "copy": known.picture[theirs]})
+    pairs = pd.DataFrame({"row": marks.image[ours], "copy": known.image[theirs]})
     for (row, copy), matches in pairs.groupby(["row", "copy"]).indices.items():
         if len(matches) >= _LEAST_MATCHES:
             a, b = ours[matches], theirs[matches]

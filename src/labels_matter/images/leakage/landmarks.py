@@ -1,4 +1,4 @@
-"""Blobs that can be recognised after a picture is cropped, resized or mirrored.
+"""Blobs that can be recognised after an image is cropped, resized or mirrored.
 
 In the place of these, OpenCV's SIFT finds fewer zoomed copies (172 of 204 against 185), takes seven
 times as long and needs over three times the memory.
@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter1d, map_coordinates
 
 from labels_matter.images.leakage.thumbnails import SIDE, Thumbnails
 
-_MOST = 48  # in a picture
+_MOST = 48  # in an image
 _SCALES = 2 ** (np.arange(8) / 3)
 _BLURS = np.stack(
     [gaussian_filter1d(np.eye(SIDE, dtype=np.float32), scale, axis=0) for scale in _SCALES]
@@ -31,9 +31,9 @@ _BATCH = 8  # Stays in the processor's cache.
 
 @dataclass(frozen=True)
 class Landmarks:
-    """For each: its picture's row, (x, y) from the centre, its scale, and a unit vector."""
+    """For each: its image's row, (x, y) from the centre, its scale, and a unit vector."""
 
-    picture: np.ndarray
+    image: np.ndarray
     place: np.ndarray
     scale: np.ndarray
     look: np.ndarray
@@ -43,27 +43,27 @@ class Landmarks:
         return replace(self, place=self.place * [-1, 1], look=self.look * signs)
 
 
-def landmarks(pictures: Thumbnails, chosen: np.ndarray) -> Landmarks:
-    """The strongest blobs of the pictures in one or more `chosen` rows."""
+def landmarks(images: Thumbnails, chosen: np.ndarray) -> Landmarks:
+    """The strongest blobs of the images in one or more `chosen` rows."""
     parts = []
     for batch in np.split(chosen, range(_BATCH, len(chosen), _BATCH)):
-        grey = np.stack([pictures.large(row) for row in batch]) @ _GREY
+        grey = np.stack([images.large(row) for row in batch]) @ _GREY
         blurred = _BLURS @ grey[:, None] @ _BLURS.transpose(0, 2, 1)
-        picture, level, y, x = _blobs(blurred)
+        image, level, y, x = _blobs(blurred)
         scale = np.interp(level, np.arange(len(_SCALES)), _SCALES)
         rows, columns = ((at[:, None] + scale[:, None] * _PATCH).clip(0, SIDE - 1) for at in (y, x))
-        # The blurred pictures lie below one another, so that one call samples them all.
-        rows += SIDE * (picture * len(_SCALES) + level.round() - 1)[:, None]
+        # The blurred images lie below one another, so that one call samples them all.
+        rows += SIDE * (image * len(_SCALES) + level.round() - 1)[:, None]
         grid = np.broadcast_arrays(rows[:, :, None], columns[:, None])
         patches = map_coordinates(blurred.reshape(-1, SIDE), grid, order=1)
         look = patches.reshape(-1, len(_PATCH) ** 2) @ _BASIS.T
         look /= np.linalg.norm(look, axis=1, keepdims=True).clip(1e-6)
-        parts.append((batch[picture], np.column_stack([x, y]) - (SIDE - 1) / 2, scale, look))
+        parts.append((batch[image], np.column_stack([x, y]) - (SIDE - 1) / 2, scale, look))
     return Landmarks(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _blobs(blurred: np.ndarray) -> tuple[np.ndarray, ...]:
-    """(picture, level, y, x) of the peaks of the Hessian's determinant, between the samples."""
+    """(image, level, y, x) of the peaks of the Hessian's determinant, between the samples."""
     across, down = np.diff(blurred, axis=3), np.diff(blurred, axis=2)
     twist = (blurred[..., 2:, :] - blurred[..., :-2, :]) / 4
     strength = np.diff(across[..., 1:-1, :], axis=3) * np.diff(down[..., 1:-1], axis=2)

@@ -1,4 +1,4 @@
-"""Comparing two RGB pictures that lie exactly on one another."""
+"""Comparing two RGB images that lie exactly on one another."""
 
 import numpy as np
 from scipy.ndimage import morphological_gradient, uniform_filter
@@ -8,24 +8,24 @@ _YCBCR = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -
 _SPOT = np.array([10, 15, 15])  # times the error that is usual in the pair
 
 
-def luma(picture: np.ndarray) -> np.ndarray:
-    return picture @ _YCBCR[:1].T
+def luma(image: np.ndarray) -> np.ndarray:
+    return image @ _YCBCR[:1].T
 
 
-def gradients(pictures: np.ndarray) -> np.ndarray:
-    """Of one picture or a stack. Capped, so that one shared outline cannot outvote the rest."""
-    levels = pictures.astype(np.float32)
+def gradients(images: np.ndarray) -> np.ndarray:
+    """Of one image or a stack. Capped, so that one shared outline cannot outvote the rest."""
+    levels = images.astype(np.float32)
     steps = np.diff(levels, axis=-3)[..., 1:, :], np.diff(levels, axis=-2)[..., 1:, :, :]
     return np.tanh(np.concatenate(steps, axis=-1) / _NOISE)
 
 
 def cosine(ours: np.ndarray, theirs: np.ndarray) -> float:
-    """Of two pictures' gradients. It is 0 if one is flat."""
+    """Of two images' gradients. It is 0 if one is flat."""
     return float(np.vdot(ours, theirs) / max(np.linalg.norm(ours) * np.linalg.norm(theirs), 1e-6))
 
 
 def detail(ours: np.ndarray, theirs: np.ndarray) -> float:
-    """From two pictures' gradients, the share of their area in which neither is plain."""
+    """From two images' gradients, the share of their area in which neither is plain."""
     energy = np.minimum((ours**2).mean(axis=2), (theirs**2).mean(axis=2))
     return float(np.mean(uniform_filter(energy, 3) > 0.05))
 
@@ -48,7 +48,7 @@ def differ_in_colour(ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 
 def differ_in_a_spot(ours: np.ndarray, theirs: np.ndarray) -> bool:
-    """Resizing and compression touch a whole picture. Another object touches only its place."""
+    """Resizing and compression touch a whole image. Another object touches only its place."""
     difference, contrast = errors(ours, theirs, 7)
     # A quantile, or the spot itself would raise it. Weighted, or a plain ground would lower it.
     shares, weights = (one.reshape(-1, 3) for one in (difference / (contrast + 10), contrast + 1))

@@ -1,4 +1,4 @@
-"""Whether two pictures show the same photograph where they overlap."""
+"""Whether two images show the same photograph where they overlap."""
 
 from typing import NamedTuple
 
@@ -9,17 +9,17 @@ from scipy.signal import fftconvolve
 
 from labels_matter.images.leakage.likeness import cosine, detail, differ_in_a_spot, gradients
 
-# What more pictures share is a background or a template, not a photograph of its own.
+# What more images share is a background or a template, not a photograph of its own.
 MOST_COPIES = 3
 _LEAST_OVERLAP = 0.2  # of the wider view's area
 _MOST_DIFFERENCE = 30  # grey levels
 _MOST_REPETITION = 0.5
-_COARSENING = 1.5  # Hides how each picture was resampled.
+_COARSENING = 1.5  # Hides how each image was resampled.
 _REFINEMENTS = 3
 
 
 class Pose(NamedTuple):
-    """A point p of one picture is at `zoom * p + shift` in the other, in px from the centres."""
+    """A point p of one image is at `zoom * p + shift` in the other, in px from the centres."""
 
     zoom: float
     shift: np.ndarray
@@ -32,9 +32,9 @@ class Evidence(NamedTuple):
     detail: float
 
 
-def agreement(picture: np.ndarray, other: np.ndarray, pose: Pose, least: Evidence) -> float:
+def agreement(image: np.ndarray, other: np.ndarray, pose: Pose, least: Evidence) -> float:
     """The cosine of their gradients once `pose` is refined, or 0 if they are not two crops."""
-    half = len(picture) / 2
+    half = len(image) / 2
     for step in range(_REFINEMENTS + 1):
         zoom, shift = pose
         box = np.array([shift - zoom * half, shift + zoom * half]).clip(-half, half)
@@ -42,16 +42,16 @@ def agreement(picture: np.ndarray, other: np.ndarray, pose: Pose, least: Evidenc
         if zoom <= 0 or size.prod() < _LEAST_OVERLAP * (2 * half) ** 2:
             return 0
         width, height = (size / _COARSENING).round().astype(int).tolist()
-        ours = _cut(picture, (box - shift) / zoom, width, height)
+        ours = _cut(image, (box - shift) / zoom, width, height)
         theirs = _cut(other, box, width, height)
         if step < _REFINEMENTS:
             pose = _refined(pose, box, ours.mean(axis=2), theirs.mean(axis=2))
     return _compare(ours, theirs, least)
 
 
-def _cut(picture: np.ndarray, box: np.ndarray, width: int, height: int) -> np.ndarray:
-    corners = tuple((box + len(picture) / 2).clip(0, len(picture)).ravel())
-    part = Image.fromarray(picture).resize((width, height), Image.Resampling.BILINEAR, corners)
+def _cut(image: np.ndarray, box: np.ndarray, width: int, height: int) -> np.ndarray:
+    corners = tuple((box + len(image) / 2).clip(0, len(image)).ravel())
+    part = Image.fromarray(image).resize((width, height), Image.Resampling.BILINEAR, corners)
     return np.asarray(part, np.float32)
 
 

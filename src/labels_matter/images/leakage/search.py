@@ -1,4 +1,4 @@
-"""Listing the pictures that nearly duplicate one that training has seen, or may."""
+"""Listing the images that nearly duplicate one that training has seen, or may."""
 
 from pathlib import Path
 
@@ -23,9 +23,9 @@ def find_leaks(
     output: Path,
     on_imagenet: bool = False,
 ) -> None:
-    """Write a row per duplicate. Validation pictures count as seen: they chose the weights.
+    """Write a row per duplicate. Validation images count as seen: they chose the weights.
 
-    Set "test" is left out of scores. Set "train" has the repeats among the seen pictures.
+    Set "test" is left out of scores. Set "train" has the repeats among the seen images.
     `on_imagenet` also lists the photographs that THINGS took from ImageNet, by their names.
     """
     seen_sets, tested = [train.open(), validation.open()], test.open()
@@ -34,8 +34,8 @@ def find_leaks(
     copies = {row: (copy, "crop") for row, copy in recropped(unseen, seen)}
     copies |= {row: (copy, "whole") for row, copy in near_duplicates(unseen, seen)}
 
-    def distance(pictures: Thumbnails, row: int, copy: int) -> int:
-        return int(seen.distances(copy, pictures.hashes[row]))
+    def distance(images: Thumbnails, row: int, copy: int) -> int:
+        return int(seen.distances(copy, images.hashes[row]))
 
     rows: list[tuple[object, ...]] = []
     remaining = set()

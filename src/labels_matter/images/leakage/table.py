@@ -1,4 +1,4 @@
-"""Which pictures a leakage table bars from being scored."""
+"""Which images a leakage table bars from being scored."""
 
 from pathlib import Path
 
@@ -11,6 +11,6 @@ BY_NAME = "name"
 
 
 def leaked(table: Path, image: np.ndarray) -> np.ndarray:
-    """For each id in `image`, whether it is a near-duplicate of a training picture."""
+    """For each id in `image`, whether it is a near-duplicate of a training image."""
     leaks = read_table(table)
     return np.isin(image, leaks.loc[leaks["set"] == "test", "image"].to_numpy(str))

@@ -1,4 +1,4 @@
-"""What the search for copies keeps of each picture."""
+"""What the search for copies keeps of each image."""
 
 import hashlib
 from collections.abc import Iterable
@@ -8,19 +8,19 @@ from PIL import Image
 from scipy.fft import dctn
 
 SIDE = 64
-SMALL = 24  # Below the smallest store's side, so that no picture is enlarged.
+SMALL = 24  # Below the smallest store's side, so that no image is enlarged.
 
 
 class Thumbnails:
-    """Square RGB pictures, with a small thumbnail, a 64-bit DCT hash and a digest of each."""
+    """Square RGB images, with a small thumbnail, a 64-bit DCT hash and a digest of each."""
 
-    def __init__(self, pictures: Iterable[np.ndarray]) -> None:
-        self._pictures = list(pictures)
+    def __init__(self, images: Iterable[np.ndarray]) -> None:
+        self._images = list(images)
         self.small = np.empty((len(self), SMALL, SMALL, 3), np.uint8)
         self.hashes = np.empty(len(self), np.uint64)
         self.digests = []
         self.first_rows: dict[bytes, int] = {}
-        for row, pixels in enumerate(self._pictures):
+        for row, pixels in enumerate(self._images):
             self.small[row] = shrunk(pixels, SMALL)
             self.hashes[row] = _hash(self.small[row])
             self.digests.append(hashlib.sha256(pixels.tobytes()).digest())
@@ -28,7 +28,7 @@ class Thumbnails:
         self.distinct = np.array(list(self.first_rows.values()), int)
 
     def __len__(self) -> int:
-        return len(self._pictures)
+        return len(self._images)
 
     def distances(self, rows: int | np.ndarray, code: np.uint64) -> np.ndarray:
         """In how many bits the hashes of these rows differ from `code`."""
@@ -36,12 +36,12 @@ class Thumbnails:
 
     def large(self, row: int) -> np.ndarray:
         """Made when it is needed, since the store is mapped and these would not be."""
-        picture = Image.fromarray(self._pictures[row])
-        return np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC))
+        image = Image.fromarray(self._images[row])
+        return np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BICUBIC))
 
 
-def shrunk(picture: np.ndarray, side: int) -> np.ndarray:
-    return np.asarray(Image.fromarray(picture).resize((side, side), Image.Resampling.BILINEAR))
+def shrunk(image: np.ndarray, side: int) -> np.ndarray:
+    return np.asarray(Image.fromarray(image).resize((side, side), Image.Resampling.BILINEAR))
 
 
 def _hash(small: np.ndarray) -> np.uint64:

@@ -1,4 +1,4 @@
-"""Finding copies of a whole picture that were resized, recompressed, reframed or retouched.
+"""Finding copies of a whole image that were resized, recompressed, reframed or retouched.
 
 Coarse colours propose a few candidates, and their pixels have to confirm one.
 """
@@ -40,80 +40,80 @@ _LEAST_RETOUCHED = Evidence(cosine=0.85, detail=0.65)
 
 
 def near_duplicates(
-    pictures: Thumbnails, among: Thumbnails | None = None
+    images: Thumbnails, among: Thumbnails | None = None
 ) -> Iterator[tuple[int, int]]:
-    """(picture, its closest copy) for each picture that has a copy.
+    """(image, its closest copy) for each image that has a copy.
 
-    Without `among`, each picture is compared with those before it.
+    Without `among`, each image is compared with those before it.
     """
-    others = pictures if among is None else among
-    if not (pictures and others):
+    others = images if among is None else among
+    if not (images and others):
         return
     distinct = others.distinct  # Repeats would crowd out the other candidates.
     search = NearestNeighbors(n_neighbors=min(_CANDIDATES, len(distinct)), algorithm="brute")
-    gaps, nearest = search.fit(_coarse(others)[distinct]).kneighbors(_coarse(pictures))
+    gaps, nearest = search.fit(_coarse(others)[distinct]).kneighbors(_coarse(images))
     for row, candidates in enumerate(distinct[nearest]):
         end = row if among is None else len(others)
-        if (identical := others.first_rows.get(pictures.digests[row], end)) < end:
+        if (identical := others.first_rows.get(images.digests[row], end)) < end:
             yield row, identical
             continue
-        # The hash bears a slight shift, but compression flips many bits of a symmetric picture's.
-        alike = others.distances(candidates, pictures.hashes[row]) <= _MOST_BITS
+        # The hash bears a slight shift, but compression flips many bits of a symmetric image's.
+        alike = others.distances(candidates, images.hashes[row]) <= _MOST_BITS
         alike |= gaps[row] <= _MOST_COARSE_ERROR * np.sqrt(3) * _COARSE
         candidates = candidates[alike & ((candidates != row) | (among is not None))]
         if not (candidates < end).any():
             continue
-        lookalikes = _lookalikes(pictures.small[row], others.small, candidates)
+        lookalikes = _lookalikes(images.small[row], others.small, candidates)
         rare = len(candidates) <= MOST_COPIES
         ways = (_resampled, _reframed, _retouched) if rare else (_resampled,)
         for copy in [one for one in lookalikes if one < end][:MOST_COPIES]:
-            if any(way(pictures, row, others, copy) for way in ways):
+            if any(way(images, row, others, copy) for way in ways):
                 yield row, copy
                 break
 
 
-def _coarse(pictures: Thumbnails) -> np.ndarray:
+def _coarse(images: Thumbnails) -> np.ndarray:
     block = SMALL // _COARSE
-    blocks = pictures.small.reshape(-1, _COARSE, block, _COARSE, block, 3)
+    blocks = images.small.reshape(-1, _COARSE, block, _COARSE, block, 3)
     return blocks.mean(axis=(2, 4)).reshape(len(blocks), -1)
 
 
-def _lookalikes(picture: np.ndarray, others: np.ndarray, candidates: np.ndarray) -> list[int]:
-    """The candidates whose gradients agree with the picture's, the least different first."""
-    gaps = np.square(others[candidates].astype(np.int32) - picture).sum(axis=(1, 2, 3))
+def _lookalikes(image: np.ndarray, others: np.ndarray, candidates: np.ndarray) -> list[int]:
+    """The candidates whose gradients agree with the image's, the least different first."""
+    gaps = np.square(others[candidates].astype(np.int32) - image).sum(axis=(1, 2, 3))
     ordered = candidates[np.lexsort((candidates, gaps))]
-    ours = gradients(picture)
+    ours = gradients(image)
     agree = [cosine(ours, theirs) >= _LEAST_AGREEMENT for theirs in gradients(others[ordered])]
     return ordered[agree].tolist()
 
 
-def _resampled(pictures: Thumbnails, row: int, others: Thumbnails, copy: int) -> bool:
+def _resampled(images: Thumbnails, row: int, others: Thumbnails, copy: int) -> bool:
     """Whether resizing and compression explain how the two differ."""
     for side, (levels, share) in _TOLERANCES.items():
-        pair = shrunk(pictures.small[row], side), shrunk(others.small[copy], side)
+        pair = shrunk(images.small[row], side), shrunk(others.small[copy], side)
         difference, contrast = errors(*pair, 5)
         if (difference > levels + share * contrast).any():
             return False
-    pair = shrunk(pictures.large(row), _FINE), shrunk(others.large(copy), _FINE)
+    pair = shrunk(images.large(row), _FINE), shrunk(others.large(copy), _FINE)
     return not (differ_in_a_spot(*pair) or differ_in_colour(*pair))
 
 
-def _retouched(pictures: Thumbnails, row: int, others: Thumbnails, copy: int) -> bool:
+def _retouched(images: Thumbnails, row: int, others: Thumbnails, copy: int) -> bool:
     """Whether two lookalikes are one photograph, with another tone or a watermark.
 
-    Objects on one background differ in the same way, but then more pictures have that background.
+    Objects on one background differ in the same way, but then more images have that background.
     """
     other = others.small[copy]
-    ours, theirs = (gradients(luma(one)) for one in (pictures.small[row], other))
+    ours, theirs = (gradients(luma(one)) for one in (images.small[row], other))
     least = _LEAST_RETOUCHED
     if cosine(ours, theirs) < least.cosine or detail(ours, theirs) < least.detail:
         return False
-    bits = pictures.distances(pictures.distinct, pictures.hashes[row])
-    nearest = pictures.distinct[np.argsort(bits, kind="stable")[:_CANDIDATES]]
-    sharing = len(_lookalikes(other, pictures.small, nearest))
+    bits = images.distances(images.distinct, images.hashes[row])
+    nearest = images.distinct[np.argsort(bits, kind="stable")[:_CANDIDATES]]
+    sharing = len(_lookalikes(other, images.small, nearest))
     return sharing <= MOST_COPIES and not repeats_itself(ours)
 
 
-def _reframed(pictures: Thumbnails, row: int, others: Thumbnails, copy: int) -> bool:
-    pair = pictures.large(row), others.large(copy)
+def _reframed(images: Thumbnails, row: int, others: Thumbnails, copy: int) -> bool:
+    pair = images.large(row), others.large(copy)
     return agreement(*pair, Pose(1, np.zeros(2)), _LEAST_REFRAMED) > 0

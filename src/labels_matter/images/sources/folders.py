@@ -1,4 +1,4 @@
-"""Listing the pictures in `category/` or `group/category/` folders."""
+"""Listing the images in `category/` or `group/category/` folders."""
 
 import os
 import unicodedata
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from labels_matter.common.errors import InputError, suggestion
-from labels_matter.images.sources.source import image_id, is_hidden, is_picture
+from labels_matter.images.sources.source import image_id, is_hidden, is_image
 from labels_matter.study.taxonomy import folded
 
 # category -> image id -> file
@@ -15,13 +15,13 @@ Listing = dict[str, dict[str, Path]]
 
 
 def list_folder(root: Path, categories: Sequence[str] | None) -> Listing:
-    """The pictures of `categories`, each named by its folder or by `group/category`.
+    """The images of `categories`, each named by its folder or by `group/category`.
 
-    With None, every folder that holds pictures is a category. If no folder does, each picture
+    With None, every folder that holds images is a category. If no folder does, each image
     in `root` is its own, named by its file's stem.
     """
     if categories is not None:
-        return {c: pictures_in(folder, c) for c, folder in _matched(root, categories).items()}
+        return {c: images_in(folder, c) for c, folder in _matched(root, categories).items()}
     by_name = defaultdict(list)
     for path in class_folders(root):
         by_name[path.rpartition("/")[2]].append(path)
@@ -29,16 +29,16 @@ def list_folder(root: Path, categories: Sequence[str] | None) -> Listing:
     for name, paths in by_name.items():
         for path in paths:
             category = unicodedata.normalize("NFC", name if len(paths) == 1 else path)
-            listing[category] = pictures_in(root / path, category)
-    return listing or _loose_pictures(root)
+            listing[category] = images_in(root / path, category)
+    return listing or _loose_images(root)
 
 
 def class_folders(root: Path) -> list[str]:
-    """The relative paths, `category` or `group/category`, of the folders that hold pictures."""
+    """The relative paths, `category` or `group/category`, of the folders that hold images."""
     found = []
     for top in _subfolders(root):
         inner = [root / top / name for name in _subfolders(root / top)]
-        if any(is_picture(entry.name) and not entry.is_dir() for entry in _visible(root / top)):
+        if any(is_image(entry.name) and not entry.is_dir() for entry in _visible(root / top)):
             found.append(top)
         else:
             found += [f"{top}/{folder.name}" for folder in inner if next(walk(folder), None)]
@@ -55,13 +55,13 @@ def inside(root: Path, name: str) -> Path:
     return root / name if (root / name).is_dir() else root
 
 
-def pictures_in(folder: Path, category: str) -> dict[str, Path]:
-    """Every picture in and below a class's folder, by image id."""
+def images_in(folder: Path, category: str) -> dict[str, Path]:
+    """Every image in and below a class's folder, by image id."""
     names = list(walk(folder))
-    pictures = {image_id(category, name): folder / name for name in names}
-    if len(pictures) < len(names):
+    images = {image_id(category, name): folder / name for name in names}
+    if len(images) < len(names):
         raise InputError(f"{folder} has files whose names differ only in their Unicode form.")
-    return pictures
+    return images
 
 
 def _matched(root: Path, categories: Sequence[str]) -> dict[str, Path]:
@@ -97,7 +97,7 @@ def _matched(root: Path, categories: Sequence[str]) -> dict[str, Path]:
     return {category: root / path for category, path in matched.items()}
 
 
-def _loose_pictures(root: Path) -> Listing:
+def _loose_images(root: Path) -> Listing:
     listing: Listing = {}
     for name in walk(root):
         stem = unicodedata.normalize("NFC", Path(name).stem)
@@ -127,5 +127,5 @@ def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[str]:
         if entry.is_dir():
             inner = walk(folder / entry.name, above | {real})
             yield from (f"{entry.name}/{name}" for name in inner)
-        elif is_picture(entry.name):
+        elif is_image(entry.name):
             yield entry.name

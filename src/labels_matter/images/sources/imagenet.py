@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from labels_matter.images.sources.folders import Listing, class_names, inside, pictures_in
+from labels_matter.images.sources.folders import Listing, class_names, images_in, inside
 from labels_matter.images.sources.source import Categories
 from labels_matter.images.sources.stored import Labelled
 
@@ -26,7 +26,7 @@ class ImageNet(Labelled):
         listing: Listing = {}
         for wnid in categories or class_names(root):
             if (root / wnid).is_dir():
-                listing[wnid] = pictures_in(root / wnid, wnid)
+                listing[wnid] = images_in(root / wnid, wnid)
             elif (tar := root / f"{wnid}.tar").is_file():
                 listing[wnid] = {tar.name: tar}
         return listing

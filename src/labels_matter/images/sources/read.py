@@ -1,4 +1,4 @@
-"""Listing the pictures of any source."""
+"""Listing the images of any source."""
 
 from collections import Counter
 from operator import attrgetter
@@ -8,7 +8,7 @@ from labels_matter.images.sources.source import Entry, Source, check_classes
 
 
 def list_entries(source: Source) -> list[Entry]:
-    """The source's pictures, sorted by category and id, without reading any."""
+    """The source's images, sorted by category and id, without reading any."""
     entries = sorted(source.settings.entries(source), key=attrgetter("category", "image"))
     check_classes(source.place, source.categories, {entry.category for entry in entries})
     repeated = [image for image, count in Counter(e.image for e in entries).items() if count > 1]

@@ -17,7 +17,7 @@ from labels_matter.study.taxonomy import Taxonomy
 
 MAX_FILE_BYTES = 512 << 20
 
-# Some of these cannot be decoded. They count as pictures so that they are reported, not skipped.
+# Some of these cannot be decoded. They count as images so that they are reported, not skipped.
 _SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"),
     *(".ppm", ".pgm", ".heic", ".heif", ".avif", ".jxl", ".jp2", ".svg", ".psd", ".dng"),
@@ -53,7 +53,7 @@ class Source:
 
 
 class Entry(NamedTuple):
-    """A picture that has been listed but not read. Any thread may call `read`."""
+    """An image that has been listed but not read. Any thread may call `read`."""
 
     image: str
     category: str
@@ -105,8 +105,8 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in ("__MACOSX", "@eaDir")
 
 
-def is_picture(name: str) -> bool:
-    """Whether a relative path has a picture's suffix, and no hidden part."""
+def is_image(name: str) -> bool:
+    """Whether a relative path has an image's suffix, and no hidden part."""
     path = PurePosixPath(name)
     return path.suffix.lower() in _SUFFIXES and not any(map(is_hidden, path.parts))
 
@@ -117,7 +117,7 @@ def check_size(size: int) -> None:
 
 
 def read_bytes(path: Path, offset: int = 0, size: int | None = None) -> bytes:
-    """A picture's file, or the stretch of an uncompressed archive that holds it."""
+    """An image's file, or the stretch of an uncompressed archive that holds it."""
     size = path.stat().st_size if size is None else size
     check_size(size)
     with path.open("rb") as file:
@@ -126,7 +126,7 @@ def read_bytes(path: Path, offset: int = 0, size: int | None = None) -> bytes:
 
 
 def check_classes(place: str, categories: Sequence[str] | None, found: Collection[str]) -> None:
-    """Refuse a source in which a class has no pictures."""
+    """Refuse a source in which a class has no images."""
     if missing := [category for category in categories or () if category not in found]:
         raise InputError(
             f"{place} has no images of {', '.join(missing)}. Check the taxonomy's ids, and the "

@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from labels_matter.common.errors import InputError
-from labels_matter.images.sources.source import Entry, image_id, is_hidden, is_picture, read_bytes
+from labels_matter.images.sources.source import Entry, image_id, is_hidden, is_image, read_bytes
 
 
 def class_entries(path: Path, wnid: str, offset: int = 0) -> list[Entry]:
-    """The pictures of the class tar that starts at `offset` in `path`."""
+    """The images of the class tar that starts at `offset` in `path`."""
     with _opened(path, offset) as tar:
         return [
             Entry(
@@ -20,12 +20,12 @@ def class_entries(path: Path, wnid: str, offset: int = 0) -> list[Entry]:
                 partial(read_bytes, path, member.offset_data, member.size),
             )
             for member in tar
-            if member.isfile() and is_picture(member.name)
+            if member.isfile() and is_image(member.name)
         ]
 
 
 def nested_entries(path: Path, wnids: Collection[str] | None) -> list[Entry]:
-    """The pictures of `wnids` in a tar of class tars."""
+    """The images of `wnids` in a tar of class tars."""
     offsets = {}
     with _opened(path, 0) as tar:
         for member in tar:
@@ -43,7 +43,7 @@ def _opened(path: Path, offset: int) -> Iterator[tarfile.TarFile]:
         try:
             with tarfile.open(fileobj=file, mode="r:") as tar:
                 yield tar
-                # tarfile takes a missing or broken header for the end, which would drop pictures.
+                # tarfile takes a missing or broken header for the end, which would drop images.
                 file.seek(tar.offset)
                 if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                     raise tarfile.ReadError("it stops short of its end")

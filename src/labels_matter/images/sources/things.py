@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 
 from labels_matter.common.errors import InputError
 from labels_matter.images.sources.folders import Listing, inside, walk
-from labels_matter.images.sources.source import Categories, Entry, image_id, is_picture
+from labels_matter.images.sources.source import Categories, Entry, image_id, is_image
 from labels_matter.images.sources.stored import Archive
 from labels_matter.images.sources.zips import Zip
 from labels_matter.images.things_names import things_name
@@ -51,7 +51,7 @@ class Things(Archive):
                 f"{fault}. Read THINGS' terms at {_TERMS}, and put the password given there in "
                 f"the environment variable {_PASSWORD_VARIABLE}."
             )
-        names = [name for name in archive.members if is_picture(str(name))]
+        names = [name for name in archive.members if is_image(str(name))]
         if self._is_flat(names):
             concepts = _by_name(names)
         else:

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from labels_matter.common.errors import InputError
-from labels_matter.images.sources.folders import Listing, class_names, inside, pictures_in
-from labels_matter.images.sources.source import Categories, Entry, image_id, is_picture
+from labels_matter.images.sources.folders import Listing, class_names, images_in, inside
+from labels_matter.images.sources.source import Categories, Entry, image_id, is_image
 from labels_matter.images.sources.stored import Archive
 from labels_matter.images.sources.zips import Zip
 from labels_matter.study.addresses import Published
@@ -48,12 +48,12 @@ class TinyImageNet(Archive):
         if self.part == "train":
             wnids = categories or class_names(root / "train")
             folders = {wnid: root / "train" / wnid / "images" for wnid in wnids}
-            return {c: pictures_in(folder, c) for c, folder in folders.items() if folder.is_dir()}
+            return {c: images_in(folder, c) for c, folder in folders.items() if folder.is_dir()}
         file = root / _ANNOTATIONS
         wnid_of = _validation_classes(root, file.read_bytes() if file.is_file() else None)
         listing: Listing = {}
         for name, wnid in wnid_of.items():
-            if is_picture(name) and (categories is None or wnid in categories):
+            if is_image(name) and (categories is None or wnid in categories):
                 listing.setdefault(wnid, {})[image_id(wnid, name)] = root / "val" / "images" / name
         return listing
 

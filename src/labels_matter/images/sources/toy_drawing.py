@@ -1,4 +1,4 @@
-"""Drawing the toy pictures: a coloured outline, moved, scaled and tilted, amid clutter."""
+"""Drawing the toy images: a coloured outline, moved, scaled and tilted, amid clutter."""
 
 import colorsys
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from labels_matter.common.errors import InputError
-from labels_matter.images.sources.source import Categories, Entry, check_size, image_id, is_picture
+from labels_matter.images.sources.source import Categories, Entry, check_size, image_id, is_image
 
 MAX_EXPANSION = 100  # Photographs hardly compress at all.
 _ENCRYPTED = 0x1
@@ -36,7 +36,7 @@ class Zip:
         return [
             Entry(image_id(category, name.name), category, partial(self.read, name))
             for name, category in classes.items()
-            if category in kept and is_picture(str(name))
+            if category in kept and is_image(str(name))
         ]
 
     def is_locked(self) -> bool:
