@@ -104,7 +104,7 @@ class AnswerFiles:
                     self.read += 1
                     yield place, _decoded(place, head + self._content(file))
                 elif name.name != "metadata.json":
-                    # Only a short word is surely a suffix, and not the end of a worker's id.
+                    # Only short suffixes of letters are reported. Others may be part of an id.
                     self.others[suffix if suffix[1:].isalpha() and len(suffix) < 6 else ""] += 1
 
     def _content(self, file: IO[bytes], most: int = MAX_BYTES + 1) -> bytes:
@@ -148,7 +148,7 @@ def _unpacking(place: Place) -> Iterator[None]:
     try:
         yield
     except _DAMAGE:
-        # Their own messages hold file names.
+        # The libraries' messages are not passed on, since file names may hold workers' ids.
         raise place.refusal(
             "It is unreadable, damaged, encrypted, or not the archive that its name says."
         ) from None
@@ -166,7 +166,7 @@ def _is_seen(name: PurePath) -> bool:
 
 
 def _is_saved(name: PurePath) -> bool:
-    """Whether the page or JATOS would give answers this name, so that anything else is damage."""
+    """Whether the page or JATOS saves answers under such a name. The file must then hold some."""
     return name.suffix.lower() in (".json", ".txt") and name.name != "metadata.json"
 
 

@@ -91,7 +91,7 @@ def _share_out(wanted: Sequence[int], available: Sequence[int]) -> list[int]:
 
 
 def _lists(triplets: np.ndarray, people: int, length: int) -> np.ndarray:
-    """Deal round and round, turning a triplet one place further on each showing."""
+    """Deal the triplets in a cycle. Each new showing of one rotates its items by one position."""
     showing, row = np.divmod(np.arange(people * length), len(triplets))
     order = (showing + row) % 3 + 3 * ((showing // 3 + row // 3) % 2)
     return np.take_along_axis(triplets[row], _ORDERS[order], axis=1).reshape(people, length, 3)

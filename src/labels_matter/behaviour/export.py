@@ -43,7 +43,7 @@ def export_experiment(
         )
     shown = _exemplars(taxonomy, source)
     exemplars = dict(zip(taxonomy.basic, (entry.image for entry in shown), strict=True))
-    # Their names do not give their labels.
+    # The files are numbered, so that participants cannot read the labels in their names.
     images = {
         f"pictures/{number}.jpg": _image(entry, source, settings.picture_size)
         for number, entry in enumerate(shown)
@@ -78,7 +78,7 @@ def export_experiment(
 
 
 def _earlier_images(output: Path) -> set[str]:
-    """Those that the last export wrote, as its design lists them."""
+    """The image files that the last export wrote, as its design.js lists them."""
     design = output / "design.js"
     listed = re.findall(rb'"(pictures/\d+\.jpg)"', design.read_bytes()) if design.exists() else []
     return {name.decode() for name in listed}

@@ -62,8 +62,8 @@ def read_responses(
     columns, times = read_columns(sheet, names, time)
 
     filled = np.any([columns[name].each(bool, bool) for name in (*shown, chosen)], axis=0)
-    # jsPsych, known by this column, records the responses to consent and instructions too.
-    # Elsewhere a choice without items is a fault, such as merged cells.
+    # A table with `trial_type` is from jsPsych, whose consent and instruction rows have a choice
+    # but no items. In any other table such a row is a fault, as from merged cells.
     telling = shown if "trial_type" in sheet.header else (*shown, chosen)
     trial = ~np.all([columns[name].each(is_missing, bool) for name in telling], axis=0)
     skipped = {"no triplet": int((filled & ~trial).sum())}
@@ -204,7 +204,7 @@ def _check_times(ms: np.ndarray, answered: np.ndarray, column: Column, unit: str
     if not len(ms):
         return
     fractions = ms[ms % 1 != 0]
-    # Seconds look like this, and so does 1.234 for 1234 among times such as 870.
+    # Small fractions suggest seconds, or a thousands mark, as in 1.234 beside 870.
     if unit == "ms" and ms.max() < 1000 and len(fractions) and fractions.max() < 100:
         raise InputError(
             f"{column.path}: a time of {fractions[0]:g} is hardly in milliseconds. Are the times "

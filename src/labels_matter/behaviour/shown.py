@@ -1,4 +1,4 @@
-"""Which of today's categories an export's items are. Labels can change, so images decide."""
+"""Matching an export's items to the taxonomy by their images, as labels may have changed since."""
 
 from collections.abc import Mapping
 from pathlib import PurePosixPath
@@ -54,7 +54,7 @@ class Shown:
         return row
 
     def _by_file_name(self, image: str) -> int | None:
-        """For a folder that was renamed too. The file's name must be its alone, then and now."""
+        """The row whose exemplar has this file name, if it is unique in export and taxonomy."""
         name = PurePosixPath(image).name
         then = [seen for seen in self._images.values() if names_image(name, seen)]
         now = [row for row, one in enumerate(self._exemplars or ()) if names_image(one, image)]
@@ -62,7 +62,7 @@ class Shown:
 
 
 def _rows_by_class(images: Mapping[str, str], taxonomy: Taxonomy) -> dict[str, int]:
-    """By the column of ids that the images' folders are named for, unless that is `basic`."""
+    """Each class id's row, from the column that names the images' folders. Empty for `basic`."""
     columns = [ids for name, ids in taxonomy.ids.items() if name != "exemplar"]
     tables = [{folded(id_): row for row, id_ in enumerate(ids) if id_} for ids in columns]
     by_name = {folded(name): row for row, name in enumerate(taxonomy.basic)}

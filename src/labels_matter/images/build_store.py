@@ -59,7 +59,7 @@ def decode_all(
 
 
 def _decoded(entries: Sequence[Entry], side: int, threads: int) -> Iterator[_Decoded]:
-    """Batches in order, with only a few under way. Pillow releases the GIL while it works."""
+    """Decode batches on threads and yield them in order. Only a few are in memory at a time."""
     with ThreadPoolExecutor(threads) as pool:
         waiting: deque[Future[_Decoded]] = deque()
         for start in range(0, len(entries), _BATCH):

@@ -11,7 +11,7 @@ from labels_matter.common.errors import InputError
 
 MAX_PIXELS = 150_000_000
 
-# Named, because Pillow hands some other formats, such as EPS, to outside programs.
+# Only these are opened, because Pillow hands some others, such as EPS, to outside programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM")
 _DAMAGE = (OSError, ValueError, SyntaxError, TypeError, EOFError, struct.error)
 _UPRIGHT = {
@@ -51,7 +51,7 @@ def decode_image(data: bytes, at_least: int | None = None) -> Image.Image:
 def fit_image(image: Image.Image | bytes, side: int) -> np.ndarray:
     """Resize the short side to `side` and crop the centre: side × side × 3, uint8."""
     if isinstance(image, bytes):
-        # With twice the side left to resample, the JPEG decoder's own scaling does not show.
+        # A JPEG decodes faster at a smaller size. From twice `side`, the result looks the same.
         image = decode_image(image, at_least=2 * side)
     short = min(image.size)
     left, top = (image.width - short) / 2, (image.height - short) / 2

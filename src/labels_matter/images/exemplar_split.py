@@ -23,7 +23,7 @@ class ExemplarSplit(Selection):
 
         whole, test = (Selection.open(replace(self, part=part)) for part in ("all", "test"))
         tested = {name: test.rows[test.basic == name] for name in self.exemplars}
-        # An ambiguous name is settled by the test set, if that holds one of its images.
+        # Where an exemplar's name fits several images, those already in the test set are preferred.
         candidates = []
         for name, exemplar in self.exemplars.items():
             rows = whole.rows[whole.basic == name]

@@ -20,7 +20,7 @@ def find_exemplars(taxonomy: Taxonomy, images: Sequence[str], basic: Sequence[st
 def find_named(
     exemplars: Mapping[str, str], images: Sequence[str], basic: Sequence[str], among: str
 ) -> list[int]:
-    """The same, for `exemplars` by category. `among` says in a message what the images are."""
+    """Each category's exemplar as an index into `images`, which messages call `among`."""
     rows = defaultdict(list)
     for row, category in enumerate(basic):
         rows[category].append(row)

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-# The letters of the image that participants saw, and of one that very probably is ImageNet's.
+# A name ends in b if participants saw the image, and in n if it very probably is from ImageNet.
 SEEN, FROM_IMAGENET = "b", "n"
 _NUMBERED = re.compile(r"(.+)_\d\d([bsn])", re.IGNORECASE)
 

@@ -16,7 +16,7 @@ from labels_matter.io.spreadsheets import Row, parse_numbers, raw_rows, tidy
 from labels_matter.study.taxonomy import folded
 
 _ID_HEADER = re.compile(r"(unique|things|item|concept|image)?[ _]?(id|name)s?|items?|concepts?|v1")
-# As numpy.savetxt writes one. A spreadsheet's errors, such as #N/A and #WERT!, have no space.
+# A comment has a space after its #, as in numpy.savetxt. A spreadsheet's #N/A or #WERT! has none.
 _COMMENT = re.compile(r"#+\s|#$")
 
 
@@ -72,8 +72,8 @@ def read_text_matrix(path: Path) -> np.ndarray:
     if len(gaps):
         raise _no_vector(path, places[gaps[0]] + 1)
     matrix = np.array(rows)
-    # pandas writes both of these by default. Read as data, either would change every score.
-    # Two numbers are too few to tell by, unless they are the only row of whole numbers.
+    # By default pandas writes a header and an index that count up, which must not pass for data.
+    # It takes three numbers to recognise them, or two if no later row is all whole numbers.
     shortest = 3 if (matrix[1:] == np.rint(matrix[1:])).all(axis=1).any() else 2
     for line, name in ((matrix[0], "row"), (matrix[:, 0], "column")):
         if len(line) >= shortest and line[0] in (0, 1) and (np.diff(line) == 1).all():

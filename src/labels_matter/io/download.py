@@ -19,7 +19,7 @@ from labels_matter.io.assets import Asset
 
 ATTEMPTS = 5
 FIRST_WAIT_SECONDS = 1.0
-# A server's word that a file is unchanged is taken only where fetching it would be slow.
+# From this size, a file is not fetched again if the server says that it has not changed.
 TRUSTED_FROM_BYTES = 16 << 20
 _TIMEOUT_SECONDS = 60
 _PLAIN = {"Accept-Encoding": "identity"}
@@ -28,7 +28,7 @@ _PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|\?xml|!--
 
 
 class _Passing(Exception):
-    """A failure that another try may get past."""
+    """A failure that may not happen on another try."""
 
 
 class _Lasting(Exception):
@@ -77,7 +77,7 @@ def refresh(asset: Asset) -> None:
 
 
 def _shown(url: str) -> str:
-    """An address may hold a password or a signed query, and messages go to logs."""
+    """The address without its password or signed query, which must not reach a log."""
     address = urlsplit(url)
     shown = address._replace(netloc=address.netloc.rpartition("@")[2], query="").geturl()
     return f"{shown}?…" if address.query else shown
@@ -97,7 +97,7 @@ def _locked(asset: Asset) -> BaseFileLock:
 
 
 def _fetch(url: str, asset: Asset) -> None:
-    # Not `written_aside`: this name has to outlast the process, for the next one to resume.
+    # The partial file has a fixed name, unlike `written_aside`'s, so that a later run can resume.
     partial, version = _beside(asset, "partial"), _beside(asset, "version")
     _persist(url, partial, asset.checksum)
     _verify(partial, asset.checksum)
@@ -114,7 +114,7 @@ def _is_vouched_for(url: str, asset: Asset) -> bool:
     fetched, size = _beside(asset, "fetched"), _size(asset.path)
     if size < TRUSTED_FROM_BYTES or not fetched.exists() or not fetched.read_text():
         return False
-    # Not HEAD, which a signed address refuses. The body is never read.
+    # This is a GET whose body is never read, because signed addresses refuse HEAD.
     with (
         suppress(requests.RequestException),
         requests.get(url, headers=_PLAIN, stream=True, timeout=_TIMEOUT_SECONDS) as response,
@@ -149,7 +149,7 @@ def _persist(url: str, partial: Path, checksum: str | None) -> None:
 def _attempt(url: str, partial: Path, checksum: str | None) -> None:
     version = partial.with_suffix(".version")
     tag = version.read_text() if version.exists() else ""
-    # Two pieces may be joined only if something shows that they are of one file.
+    # Resume only if a tag or a checksum can show that both pieces are of the same file.
     start = _size(partial) if tag or checksum else 0
     headers = dict(_PLAIN)
     if start:

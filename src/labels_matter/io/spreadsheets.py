@@ -179,7 +179,7 @@ def _text_rows(path: Path, spaces: bool) -> Iterator[list[str]]:
 def _delimiter(lines: Sequence[str]) -> str | None:
     """The separator that splits the most lines, if one splits half of them."""
     lines = [re.sub(r'"[^"]*"', "", line) for line in lines if line.strip()]
-    # A title may hold commas whatever separates the table, so a long one's first lines do not vote.
+    # A long file's first lines are not counted: they may be a title with commas of its own.
     lines = lines[_TITLE_LINES:] if len(lines) > 2 * _TITLE_LINES else lines
     split = {mark: sum(mark in line for line in lines) for mark in _DELIMITERS}
     best = max(split, key=split.__getitem__)

@@ -41,7 +41,7 @@ def checkpoints(settings: Simulation) -> list[int]:
 def initial_weights(
     settings: Simulation, corpus: Corpus, labelled: bool, networks: int
 ) -> np.ndarray:
-    """Independent between conditions, as the paper's unpaired tests assume."""
+    """Each condition draws its own weights, as the paper's unpaired tests assume."""
     rng = generator(settings, Stream.WEIGHTS, corpus.index, corpus.flips, labelled)
     shape = (networks, count_weights(layer_sizes(settings)))
     return rng.uniform(-settings.initial_range, settings.initial_range, shape).astype(np.float32)

@@ -33,7 +33,7 @@ def split_layers(weights: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
 
 
 def logistic(net_input: np.ndarray) -> np.ndarray:
-    """In place. Through tanh, which cannot overflow and is far faster than SciPy's `expit`."""
+    """The logistic, in place. Its tanh form cannot overflow and is far faster than `expit`."""
     net_input *= 0.5
     np.tanh(net_input, out=net_input)
     net_input *= 0.5
@@ -67,7 +67,7 @@ class Pass:
         return self._activity[-2], self._activity[-1]
 
     def gradient(self, targets: np.ndarray, importance: np.ndarray) -> np.ndarray:
-        """Of the cross-entropy, summed over items and output units, each times its `importance`."""
+        """The gradient of the summed cross-entropy, with each output weighted by `importance`."""
         error = logistic(self.forward()[1])
         error -= targets
         error *= importance

@@ -1,4 +1,4 @@
-"""Observers that know the prototypes and see only the item: what the stimuli allow."""
+"""Observers that know the prototypes. They show the best accuracy that the stimuli allow."""
 
 import numpy as np
 from scipy.special import comb

@@ -87,7 +87,7 @@ def _judge(claim: Claim, means: Means, margin: float) -> dict[str, Any]:
 
 
 def _disagreement(by_reading: pd.Series, own: str) -> str:
-    """The paper is ambiguous, so a verdict that hangs on the reading says so."""
+    """A note of each other reading of the paper under which the verdict differs."""
     others = by_reading[by_reading != own]
     return " ".join(f"Under the reading {name}: {result}." for name, result in others.items())
 

@@ -14,7 +14,7 @@ from labels_matter.images.leakage.landmarks import Landmarks, landmarks
 from labels_matter.images.leakage.overlap import MOST_COPIES, Evidence, Pose, agreement
 from labels_matter.images.leakage.thumbnails import Thumbnails
 
-_NEIGHBOURS = 6  # The last shows how alike a landmark is by chance.
+_NEIGHBOURS = 6  # The farthest of these gives the likeness that chance alone produces.
 _SLACK = 10  # A copy's landmark is so much nearer than the others that a rough search finds it.
 _LEAST_MATCHES = 3
 _COMMON = 0.95  # A landmark is common if all its neighbours have this cosine.
@@ -51,7 +51,7 @@ def recropped(images: Thumbnails, among: Thumbnails) -> Iterator[tuple[int, int]
 
 
 def _thinned(marks: Landmarks) -> Landmarks:
-    """Only the first few of equal landmarks. A tree cannot split those, and would scan them all."""
+    """Keep only a few of each identical landmark, since a k-d tree would scan them all."""
     keys = pd.util.hash_pandas_object(pd.DataFrame(marks.look, copy=False), index=False)
     kept = (keys.groupby(keys, sort=False).cumcount() < _NEIGHBOURS).to_numpy()
     if kept.all():

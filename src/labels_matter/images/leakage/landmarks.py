@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter1d, map_coordinates
 
 from labels_matter.images.leakage.thumbnails import SIDE, Thumbnails
 
-_MOST = 48  # in an image
+_MOST = 48  # landmarks kept for each image
 _SCALES = 2 ** (np.arange(8) / 3)
 _BLURS = np.stack(
     [gaussian_filter1d(np.eye(SIDE, dtype=np.float32), scale, axis=0) for scale in _SCALES]
@@ -26,7 +26,7 @@ _COSINES = dct(np.eye(7), axis=0, norm="ortho")
 _BASIS = np.array(
     [np.outer(_COSINES[y], _COSINES[x]).ravel() * np.hypot(y, x) for y, x in _WAVES], np.float32
 )
-_BATCH = 8  # Stays in the processor's cache.
+_BATCH = 8  # This many images fit in the processor's cache.
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,14 @@ def luma(image: np.ndarray) -> np.ndarray:
 
 
 def gradients(images: np.ndarray) -> np.ndarray:
-    """Of one image or a stack. Capped, so that one shared outline cannot outvote the rest."""
+    """The gradients of an image or a stack, capped so that one strong edge cannot dominate."""
     levels = images.astype(np.float32)
     steps = np.diff(levels, axis=-3)[..., 1:, :], np.diff(levels, axis=-2)[..., 1:, :, :]
     return np.tanh(np.concatenate(steps, axis=-1) / _NOISE)
 
 
 def cosine(ours: np.ndarray, theirs: np.ndarray) -> float:
-    """Of two images' gradients. It is 0 if one is flat."""
+    """The cosine of two images' gradients. It is 0 if one is flat."""
     return float(np.vdot(ours, theirs) / max(np.linalg.norm(ours) * np.linalg.norm(theirs), 1e-6))
 
 
@@ -48,9 +48,10 @@ def differ_in_colour(ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 
 def differ_in_a_spot(ours: np.ndarray, theirs: np.ndarray) -> bool:
-    """Resizing and compression touch a whole image. Another object touches only its place."""
+    """Whether one place differs far more than the rest, as it does for two different objects."""
     difference, contrast = errors(ours, theirs, 7)
-    # A quantile, or the spot itself would raise it. Weighted, or a plain ground would lower it.
+    # The usual error is a quantile, so that the spot does not raise it. It is weighted by
+    # contrast, so that a plain background does not lower it.
     shares, weights = (one.reshape(-1, 3) for one in (difference / (contrast + 10), contrast + 1))
     usual = np.quantile(shares, 0.8, axis=0, weights=weights, method="inverted_cdf")
     usual[1:] = usual.max()

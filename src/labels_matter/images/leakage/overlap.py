@@ -9,12 +9,12 @@ from scipy.signal import fftconvolve
 
 from labels_matter.images.leakage.likeness import cosine, detail, differ_in_a_spot, gradients
 
-# What more images share is a background or a template, not a photograph of its own.
+# If more images than this match, they share a background or a template and are not copies.
 MOST_COPIES = 3
 _LEAST_OVERLAP = 0.2  # of the wider view's area
 _MOST_DIFFERENCE = 30  # grey levels
 _MOST_REPETITION = 0.5
-_COARSENING = 1.5  # Hides how each image was resampled.
+_COARSENING = 1.5  # Overlaps are shrunk by this, to hide differences in resampling.
 _REFINEMENTS = 3
 
 
@@ -72,13 +72,13 @@ def _compare(ours: np.ndarray, theirs: np.ndarray, least: Evidence) -> float:
     theirs = theirs + np.median(ours - theirs, axis=(0, 1))
     same = (
         (score := cosine(a, b)) >= least.cosine
-        # A shape on a plain ground is a crop of that shape at any other place and size.
+        # Without this, any two drawings of one shape on a plain background would match.
         and detail(a, b) >= least.detail
         # Different objects on one background differ in one spot.
         and uniform_filter(np.abs(ours - theirs).max(axis=2), 3).max() <= _MOST_DIFFERENCE
         # The rim is left out, since only one of the two was resampled with what lies beyond it.
         and not differ_in_a_spot(ours[1:-1, 1:-1], theirs[1:-1, 1:-1])
-        # A grating is a crop of any other of its kind.
+        # Without this, any two regular patterns, such as gratings, would match.
         and not repeats_itself(a)
     )
     return score if same else 0

@@ -35,7 +35,7 @@ class Thumbnails:
         return np.bitwise_count(self.hashes[rows] ^ code)
 
     def large(self, row: int) -> np.ndarray:
-        """Made when it is needed, since the store is mapped and these would not be."""
+        """The image at SIDE px. It is made on demand, since keeping all would fill the memory."""
         image = Image.fromarray(self._images[row])
         return np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BICUBIC))
 

@@ -34,7 +34,7 @@ _LEAST_AGREEMENT = 0.65  # Different photographs in Tiny ImageNet reach 0.59.
 # What halving or JPEG quality 20 can do to luma and the chromas at each side: so many grey levels,
 # and this share of the contrast.
 _TOLERANCES = {_COARSE: ((4, 5, 5), (0.1, 0.1, 0.1)), SMALL: ((7, 32, 32), (0.1, 0.3, 0.3))}
-# Less than a crop needs, since chance has had no choice of place and zoom.
+# This is less than a crop needs: with no search over place and zoom, chance matches are rarer.
 _LEAST_REFRAMED = Evidence(cosine=0.75, detail=0.5)
 _LEAST_RETOUCHED = Evidence(cosine=0.85, detail=0.65)
 
@@ -57,7 +57,8 @@ def near_duplicates(
         if (identical := others.first_rows.get(images.digests[row], end)) < end:
             yield row, identical
             continue
-        # The hash bears a slight shift, but compression flips many bits of a symmetric image's.
+        # The hash survives a slight shift. The coarse colours serve for symmetric images, whose
+        # hashes change much under compression.
         alike = others.distances(candidates, images.hashes[row]) <= _MOST_BITS
         alike |= gaps[row] <= _MOST_COARSE_ERROR * np.sqrt(3) * _COARSE
         candidates = candidates[alike & ((candidates != row) | (among is not None))]

@@ -13,8 +13,8 @@ MAX_GROUPS = MAX_MEMBERS = 16
 class ToyClass(NamedTuple):
     """A group's members share a colour and differ in outline.
 
-    The third member has another group's colour, as a whale has a fish's look. That it belongs where
-    it does cannot be seen: only labels, word vectors and observers know.
+    The third member has another group's colour, as a whale has a fish's look. Its true group does
+    not show in the images, only in the labels, the word vectors and the observers' choices.
     """
 
     group: int
