@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import Path
 
+import h5py
 import numpy as np
 
 from labels_matter.behaviour.dissimilarities import Dissimilarities, save_dissimilarities
 from labels_matter.common.errors import InputError, suggestion
 from labels_matter.images.sources.source import is_image
-from labels_matter.images.store import open_store
 from labels_matter.io.matlab import item_ids, read_structs
 from labels_matter.io.spreadsheets import Row, is_missing, parse_numbers, read_rows, without_point
 from labels_matter.study.rsa import RsaTarget
@@ -22,9 +22,15 @@ MIN_ITEMS = 4
 def prepare_dissimilarities(
     target: RsaTarget, paths: Sequence[Path], store: Path, output: Path
 ) -> None:
-    """Write a target's matrices, with each item renamed to its image's id in `store`."""
+    """Write a target's matrices, with each item renamed to its image's id in `store`.
+
+    Under `features_from`, that is a feature file, which lists the ids as a store does.
+    """
     read = read_dissimilarities(paths, target.variable)
-    matched = _matched_images(read.items, open_store(store).image.tolist(), target.name)
+    with h5py.File(store, "r", locking=False) as file:
+        matched = _matched_images(
+            read.items, file["image"].asstr("utf-8")[()].tolist(), target.name
+        )
     save_dissimilarities(_in_order(Dissimilarities(matched, read.rdms), sorted(matched)), output)
 
 

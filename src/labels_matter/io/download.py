@@ -1,5 +1,6 @@
 """Downloading an asset so that only a whole and right file ever takes its name."""
 
+import filecmp
 import hashlib
 import logging
 import os
@@ -27,15 +28,15 @@ _BUSY = {408, 429, 500, 502, 503, 504}
 _PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|\?xml|!--)", re.IGNORECASE)
 
 
-class _Passing(Exception):
+class _Temporary(Exception):
     """A failure that may not happen on another try."""
 
 
-class _Lasting(Exception):
+class _Permanent(Exception):
     """A failure that another try would only repeat."""
 
 
-_FAILURES = (_Passing, _Lasting, OSError)
+_FAILURES = (_Temporary, _Permanent, OSError)
 
 
 def download(asset: Asset) -> None:
@@ -63,7 +64,7 @@ def refresh(asset: Asset) -> None:
     fetched = _beside(asset, "fetched")
     try:
         with _locked(asset):
-            if not _is_vouched_for(asset.url, asset):
+            if not _is_unchanged(asset.url, asset):
                 _fetch(asset.url, asset)
     except _FAILURES as error:
         problem = f"{_shown(asset.url)} could not be checked for changes: {_cause(error)}."
@@ -99,9 +100,9 @@ def _locked(asset: Asset) -> BaseFileLock:
 def _fetch(url: str, asset: Asset) -> None:
     # The partial file has a fixed name, unlike `written_aside`'s, so that a later run can resume.
     partial, version = _beside(asset, "partial"), _beside(asset, "version")
-    _persist(url, partial, asset.checksum)
+    _retry(url, partial, asset.checksum)
     _verify(partial, asset.checksum)
-    if asset.path.exists() and _sha256(partial) == _sha256(asset.path):
+    if asset.path.exists() and filecmp.cmp(partial, asset.path, shallow=False):
         partial.unlink()
     else:
         partial.replace(asset.path)
@@ -109,7 +110,7 @@ def _fetch(url: str, asset: Asset) -> None:
     version.replace(_beside(asset, "fetched"))
 
 
-def _is_vouched_for(url: str, asset: Asset) -> bool:
+def _is_unchanged(url: str, asset: Asset) -> bool:
     """Whether a large file still has the size and the tag with which it was fetched."""
     fetched, size = _beside(asset, "fetched"), _size(asset.path)
     if size < TRUSTED_FROM_BYTES or not fetched.exists() or not fetched.read_text():
@@ -124,15 +125,10 @@ def _is_vouched_for(url: str, asset: Asset) -> bool:
     return False
 
 
-def _sha256(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
-
-
-def _persist(url: str, partial: Path, checksum: str | None) -> None:
+def _retry(url: str, partial: Path, checksum: str | None) -> None:
     """Try again with back-off, for as long as each round of attempts gets further."""
     attempts = Retrying(
-        retry=retry_if_exception_type(_Passing),
+        retry=retry_if_exception_type(_Temporary),
         stop=stop_after_attempt(ATTEMPTS),
         wait=wait_exponential(FIRST_WAIT_SECONDS),
         reraise=True,
@@ -141,7 +137,7 @@ def _persist(url: str, partial: Path, checksum: str | None) -> None:
         reached = _size(partial)
         try:
             return attempts(_attempt, url, partial, checksum)
-        except _Passing:
+        except _Temporary:
             if _size(partial) <= reached:
                 raise
 
@@ -160,16 +156,16 @@ def _attempt(url: str, partial: Path, checksum: str | None) -> None:
                 if checksum:
                     return
                 partial.unlink()
-                raise _Passing("the server could not resume")
+                raise _Temporary("the server could not resume")
             start, total = _extent(response, start, checksum)
             if not start:
                 partial.unlink(missing_ok=True)
                 version.write_text(_tag(response))
             _receive(response, partial, start, total)
     except (requests.ConnectionError, requests.Timeout, urllib3.exceptions.HTTPError) as error:
-        raise _Passing(f"the connection failed ({error})") from error
+        raise _Temporary(f"the connection failed ({error})") from error
     if total is not None and _size(partial) != total:
-        raise _Passing(f"only {_size(partial):,} of {total:,} bytes came")
+        raise _Temporary(f"only {_size(partial):,} of {total:,} bytes came")
 
 
 def _extent(
@@ -178,18 +174,18 @@ def _extent(
     """Where in the file the response starts, and the file's size if it is known."""
     status, headers = response.status_code, response.headers
     if status not in (200, 206):
-        failure = _Passing if status in _BUSY else _Lasting
+        failure = _Temporary if status in _BUSY else _Permanent
         raise failure(f"the server answered {status} {response.reason}")
     if headers.get("Content-Type", "").lower().startswith("text/html"):
-        raise _Lasting("the server sent a web page, perhaps a login, in place of the file")
+        raise _Permanent("the server sent a web page, perhaps a login, in place of the file")
     if status == 206:
         piece = re.fullmatch(rf"bytes {start}-\d+/(\d+)", headers.get("Content-Range", ""))
         if not piece:
-            raise _Lasting("the server sent another part of the file than was asked for")
+            raise _Permanent("the server sent another part of the file than was asked for")
         return start, int(piece[1])
     total = response.raw.length_remaining
     if total is None and not response.raw.chunked and not checksum:
-        raise _Lasting("the server does not state its size, so a cut could not be noticed")
+        raise _Permanent("the server does not state its size, so a cut could not be noticed")
     return 0, total
 
 
@@ -224,7 +220,7 @@ def _verify(partial: Path, checksum: str | None) -> None:
                 fault = f"its {algorithm} is {found}, and should be {expected}"
     if fault:
         partial.unlink()
-        raise _Lasting(fault)
+        raise _Permanent(fault)
 
 
 def _size(path: Path) -> int:

@@ -11,14 +11,14 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from labels_matter.images.leakage.landmarks import Landmarks, landmarks
-from labels_matter.images.leakage.overlap import MOST_COPIES, Evidence, Pose, agreement
+from labels_matter.images.leakage.overlap import MOST_COPIES, Agreement, Pose, agreement
 from labels_matter.images.leakage.thumbnails import Thumbnails
 
 _NEIGHBOURS = 6  # The farthest of these gives the likeness that chance alone produces.
 _SLACK = 10  # A copy's landmark is so much nearer than the others that a rough search finds it.
 _LEAST_MATCHES = 3
 _COMMON = 0.95  # A landmark is common if all its neighbours have this cosine.
-_LEAST = Evidence(cosine=0.8, detail=0.65)
+_LEAST = Agreement(cosine=0.8, detail=0.65)
 _BATCH = 1000  # images looked up at once
 
 

@@ -25,14 +25,14 @@ class Pose(NamedTuple):
     shift: np.ndarray
 
 
-class Evidence(NamedTuple):
+class Agreement(NamedTuple):
     """The cosine of the overlap's gradients, and the share of its area that has detail."""
 
     cosine: float
     detail: float
 
 
-def agreement(image: np.ndarray, other: np.ndarray, pose: Pose, least: Evidence) -> float:
+def agreement(image: np.ndarray, other: np.ndarray, pose: Pose, least: Agreement) -> float:
     """The cosine of their gradients once `pose` is refined, or 0 if they are not two crops."""
     half = len(image) / 2
     for step in range(_REFINEMENTS + 1):
@@ -67,7 +67,7 @@ def _refined(pose: Pose, box: np.ndarray, ours: np.ndarray, theirs: np.ndarray) 
     return Pose(pose.zoom * (1 + step[2]), pose.shift * (1 + step[2]) + step[:2])
 
 
-def _compare(ours: np.ndarray, theirs: np.ndarray, least: Evidence) -> float:
+def _compare(ours: np.ndarray, theirs: np.ndarray, least: Agreement) -> float:
     a, b = gradients(ours), gradients(theirs)
     theirs = theirs + np.median(ours - theirs, axis=(0, 1))
     same = (

@@ -19,7 +19,7 @@ from labels_matter.images.leakage.likeness import (
 )
 from labels_matter.images.leakage.overlap import (
     MOST_COPIES,
-    Evidence,
+    Agreement,
     Pose,
     agreement,
     repeats_itself,
@@ -35,8 +35,8 @@ _LEAST_AGREEMENT = 0.65  # Different photographs in Tiny ImageNet reach 0.59.
 # and this share of the contrast.
 _TOLERANCES = {_COARSE: ((4, 5, 5), (0.1, 0.1, 0.1)), SMALL: ((7, 32, 32), (0.1, 0.3, 0.3))}
 # This is less than a crop needs: with no search over place and zoom, chance matches are rarer.
-_LEAST_REFRAMED = Evidence(cosine=0.75, detail=0.5)
-_LEAST_RETOUCHED = Evidence(cosine=0.85, detail=0.65)
+_LEAST_REFRAMED = Agreement(cosine=0.75, detail=0.5)
+_LEAST_RETOUCHED = Agreement(cosine=0.85, detail=0.65)
 
 
 def near_duplicates(
