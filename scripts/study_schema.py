@@ -3,10 +3,10 @@
 from inspect import getdoc
 from typing import Any
 
+from pydantic import ValidationError
 from pydantic.json_schema import CoreRef, GenerateJsonSchema
 
 from labels_matter.study.base import Kind, OneOf, OneOrMore, Settings
-from labels_matter.study.conditions import Target
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.study.rsa import RsaSet, RsaTarget
 from labels_matter.study.study import Study, Switch
@@ -15,7 +15,6 @@ Schema = dict[str, Any]
 
 # The text that may stand for a whole section.
 _BARE: dict[type, Schema] = {
-    Target: {"enum": ["pixels"]},
     JudgmentsFile: {"type": "string", "not": {"const": "simulated"}},
     SimulatedJudgments: {"enum": ["simulated"]},
     RsaSet: {"enum": ["images_92"]},
@@ -44,11 +43,7 @@ class _AsTyped(GenerateJsonSchema):
     def _union(self, union: OneOf, references: list[Schema]) -> Schema:
         """A section named after the kinds' interface: their bare names, and then each kind."""
         interface = next(base for base in union.kinds[0].__mro__ if Kind in base.__bases__)
-        bare = [
-            kind.kind_name()
-            for kind in union.kinds
-            if not any(field.is_required() for field in kind.model_fields.values())
-        ]
+        bare = [kind.kind_name() for kind in union.kinds if _needs_no_settings(kind)]
         options = [
             reference | _naming(kind, union)
             for kind, reference in zip(union.kinds, references, strict=True)
@@ -81,6 +76,14 @@ class _AsTyped(GenerateJsonSchema):
             section["properties"]["files"] = {"anyOf": [files["items"], files], **described}
         about = {key: section.pop(key) for key in ("title", "description")}
         return {**about, "anyOf": [_BARE[model], section]}
+
+
+def _needs_no_settings(kind: type[Kind]) -> bool:
+    try:
+        kind()
+    except ValidationError:
+        return False
+    return True
 
 
 def _naming(kind: type[Kind], union: OneOf) -> Schema:

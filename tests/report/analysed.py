@@ -1,5 +1,6 @@
 """A study of someone else's feature files, taken through the real steps in this process."""
 
+from importlib import import_module
 from itertools import combinations
 from pathlib import Path
 
@@ -8,17 +9,9 @@ import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
 from labels_matter.analysis.claims import judge_claims
-from labels_matter.analysis.classification import tabulate_classification
 from labels_matter.analysis.clustering import measure_clustering
-from labels_matter.analysis.clustering_table import tabulate_clustering
-from labels_matter.analysis.model_similarity import tabulate_model_similarity
 from labels_matter.analysis.prototypes import make_prototypes
-from labels_matter.analysis.rsa import tabulate_rsa
-from labels_matter.analysis.similarity import tabulate_similarity
 from labels_matter.analysis.summary import summarise
-from labels_matter.analysis.triplets import tabulate_readouts, tabulate_triplets
-from labels_matter.behaviour.matrices import prepare_dissimilarities
-from labels_matter.behaviour.prepare import import_judgments
 from labels_matter.io.features import write_features
 from labels_matter.report.figures import draw_figures
 from labels_matter.report.paper_tables import write_paper_tables
@@ -26,6 +19,9 @@ from labels_matter.report.provenance import report_study
 from labels_matter.report.tsne import map_features
 from labels_matter.study.loading import load_study
 from labels_matter.workflow.plan import Plan
+from labels_matter.workflow.preparations import preparations
+from labels_matter.workflow.shipped import ROOT
+from labels_matter.workflow.steps import script_function
 
 CONCEPTS = np.array([f"thing{letter}" for letter in "abcdefghijklmnopqrstuvwx"])
 TRAINED = 6
@@ -80,15 +76,22 @@ def send(noise, seeds, spoil):
 def analyse(settings):
     """Run every step up to the page, as the rules do. Returns the folder of results."""
     plan = Plan(load_study([], settings))
-    study, layout, taxonomy, sources = plan.study, plan.layout, plan.taxonomy, plan.sources
-    for name, one in plan.judgment_files.items():
-        items = taxonomy if name in plan.judgments else None
-        path = sources.judgments(one).path
-        import_judgments(one, path, items, sources.concepts(one), layout.judgments(name))
+    study, layout, taxonomy = plan.study, plan.layout, plan.taxonomy
+    for job in preparations(plan):
+        module, name = script_function(job.rule)
+        getattr(import_module(module), name)(**job.arguments, output=job.output)
     for run in plan.runs:
         inputs = plan.prototype_inputs(run)
         make_prototypes(**inputs, taxonomy=taxonomy, draws=2, output=layout.prototypes(run))
-    sampling = _measure(plan)
+    for run in plan.image_runs:
+        train, test = (layout.features(run, name) for name in ("train", "test"))
+        output = layout.work("clustering.json", run)
+        measure_clustering(train, test, run, taxonomy, plan.group_level, output)
+    sampling = {}
+    for measure in study.all_measures:
+        if given := measure.inputs(plan):
+            measure.tabulate(given, layout)
+            sampling |= {name: layout.sampling(name) for name in measure.sampled_tables}
     summarise(
         sampling=sampling,
         conditions=study.conditions,
@@ -102,6 +105,7 @@ def analyse(settings):
     )
     tables = {path.stem: path for path in layout.table("summary").parent.glob("*.csv")}
     named |= {"references": study.references, "from_spose": [], "tables": tables}
+    named["measures"] = study.measures
     maps = {model: layout.work(f"{model}.csv") for model in study.conditions}
     for run, path in plan.features("train").items():
         if run.seed == study.seeds[0]:
@@ -119,34 +123,7 @@ def analyse(settings):
         test_images=None,
         assets=plan.assets,
         from_spose=[],
+        papers_taxonomy=ROOT / "studies/paper.tsv",
         output=root / "report.html",
     )
     return root.resolve()
-
-
-def _measure(plan):
-    layout, tests, sampling = plan.layout, plan.features("test"), {}
-
-    def outputs(name, *more, prefix=""):
-        sampling[name] = layout.sampling(name)
-        own = {f"{prefix}table": layout.table(name), f"{prefix}sampling": sampling[name]}
-        return own | {other: layout.table(other) for other in more}
-
-    tabulate_classification(tests, **outputs("classification", "confusion"))
-    clusters = {run: layout.work("clustering.json", run) for run in tests}
-    grouped = {"taxonomy": plan.taxonomy, "group_level": plan.group_level}
-    for run, train in plan.features("train").items():
-        measure_clustering(train=train, test=tests[run], run=run, **grouped, output=clusters[run])
-    of_test = outputs("clustering_test", prefix="test_")
-    tabulate_clustering(measured=clusters, **outputs("clustering"), **of_test)
-    tabulate_similarity(plan.categories.prototypes, layout.table("similarity"))
-    tabulate_model_similarity(tests, layout.table("model_similarity"))
-    scored = {"categories": plan.categories, "benchmark": plan.benchmark, "similarity": "cosine"}
-    tabulate_triplets(**scored, **outputs("triplets", "disagreements", "exclusions", "photographs"))
-    tabulate_readouts(**scored, readouts=plan.study.readouts, **outputs("readouts"))
-    [(name, (images, target))] = plan.rsa_targets.items()
-    files, matrices = [asset.path for asset in plan.rsa_assets(name)], layout.dissimilarities(name)
-    prepare_dissimilarities(target, files, plan.rsa_pictures(name), matrices)
-    targets = {name: (matrices, plan.features(images))}
-    tabulate_rsa(targets, {name: target.source}, **outputs("rsa"), draws=100)
-    return sampling
