@@ -19,9 +19,9 @@ class Toy:
 
     def __init__(self, folder):
         self.plan = plan = Plan(load_study([STUDIES["toy"]], {"cache_dir": str(folder)}))
-        self.folder, self.sets = folder, {k: one.selection for k, one in plan.pictures.items()}
+        self.folder, self.sets = folder, {k: one.selection for k, one in plan.images.items()}
         for part in ("train", "test"):
-            build_store(plan.pictures[part].source, 28, self.sets[part].store, 1)
+            build_store(plan.images[part].source, 28, self.sets[part].store, 1)
         write_toy_word_vectors(plan.taxonomy, folder / "toy.bin")
         asset = plan.finder.find(type(plan.study.word_vectors)(folder / "toy.bin"))
         for level in plan.taxonomy.levels:

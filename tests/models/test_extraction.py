@@ -23,7 +23,7 @@ from tests.archives import write_files
 
 @pytest.fixture(scope="module")
 def files(toy):
-    return {one.image: one.read() for one in list_entries(toy.plan.pictures["test"].source)}
+    return {one.image: one.read() for one in list_entries(toy.plan.images["test"].source)}
 
 
 def test_extract_gives_the_studys_own_features(toy, trained, files, tmp_path):
@@ -94,7 +94,7 @@ def pretrained_features(toy, folder, **settings):
     extract_pretrained(
         settings=Pretrained(**settings),
         weights=folder / "weights.pt",
-        source=toy.plan.pictures["test"].source,
+        source=toy.plan.images["test"].source,
         images=toy.sets["test"],
         set_name="test",
         leaks=None,

@@ -28,7 +28,7 @@ def test_tiny_meets_people_with_two_checked_downloads_and_no_password(tiny):
     assert all(downloads[address].checksum for address in OF_THE_BENCHMARK)
     assert not any(asset.terms or asset.unlocked_by for asset in plan.assets)
     assert not {Things.address, addresses.THINGS_TRIPLETS} & set(downloads)
-    assert plan.benchmark.repeats is None and WORD_VECTORS in plan.benchmark.tabled
+    assert plan.judged.benchmark.repeats is None and WORD_VECTORS in plan.judged.benchmark.tabled
 
 
 @pytest.mark.parametrize("name", ["images_THINGSplus-CC0.zip", "object_images_CC0"])
