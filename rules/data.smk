@@ -54,7 +54,7 @@ if study.experiment:
                 "experiment",
                 also=(study.experiment.jspsych.file_name, study.experiment.jspsych_preload.file_name),
                 settings=study.experiment,
-                taxonomy=taxonomy,
+                taxonomy=plan.listed,
                 group_level=plan.group_level,
                 source=images["test"].source,
                 finder=plan.finder,

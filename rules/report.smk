@@ -57,7 +57,7 @@ rule draw_figures:
             tables=TABLES,
             maps=MAPS,
             reconstructions=RECONSTRUCTIONS,
-            taxonomy=taxonomy,
+            taxonomy=plan.listed,
             group_level=plan.group_level,
             **MODELS,
         ),
@@ -90,7 +90,7 @@ rule write_report:
         call=step(
             "write_report",
             study=study,
-            taxonomy=taxonomy,
+            taxonomy=plan.listed,
             tables=TABLES,
             simulation_tables=list(SIMULATION_TABLES.values()),
             tests=plan.features("test"),

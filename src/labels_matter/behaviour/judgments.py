@@ -43,6 +43,12 @@ class Judgments:
         arrays = {name: getattr(self, name) for name in _ARRAYS}
         return replace(self, **{k: array[rows] for k, array in arrays.items() if array is not None})
 
+    def renumbered(self, items: tuple[str, ...]) -> "Judgments":
+        """The same responses, with their items listed in another order."""
+        place = {item: index for index, item in enumerate(items)}
+        places = np.array([place[item] for item in self.items], self.triplets.dtype)
+        return replace(self, items=items, triplets=places[self.triplets])
+
     def odd_last(self) -> np.ndarray:
         """The triplets, each with the chosen item in its last column."""
         return np.take_along_axis(self.triplets, _ODD_LAST[self.choice], axis=1)

@@ -29,6 +29,8 @@ def import_judgments(
     items = taxonomy or listed
     assert items is not None, "the benchmark is always given the list of concepts"
     judgments = read_judgments(path, settings, items, listed)
+    if taxonomy:
+        judgments = judgments.renumbered(taxonomy.by_name().basic)
     log.info("Read %s: %s", path, judgments.origin or "one table")
     save_judgments(judgments, output)
 

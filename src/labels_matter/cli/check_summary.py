@@ -57,7 +57,7 @@ def _judgments(plan: Plan, findings: Findings, name: str, judgments: Judgments) 
 
 def _images(plan: Plan, findings: Findings) -> str:
     counts = {part: findings.images[part] for part in PARTS if part in findings.images}
-    rows = [[basic, *(n.get(basic, "-") for n in counts.values())] for basic in plan.taxonomy.basic]
+    rows = [[basic, *(n.get(basic, "-") for n in counts.values())] for basic in plan.listed.basic]
     total = ["All", *(sum(n.values()) for n in counts.values())]
     return tabulate(
         [*rows, SEPARATING_LINE, total],

@@ -152,7 +152,7 @@ def _deal_triplets(plan: Plan, problems: Problems) -> None:
     level = plan.group_level if plan.group_level in plan.taxonomy.levels else None
     for key, design in designs.items():
         with problems.under(key):
-            deal(design, plan.taxonomy, level)
+            deal(design, plan.listed, level)
 
 
 def _find_files(study: Study, problems: Problems) -> None:

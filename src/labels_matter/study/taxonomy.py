@@ -42,6 +42,17 @@ class Taxonomy:
             raise InputError(f"The taxonomy has no column {name!r}. It has {', '.join(columns)}.")
         return columns[folded(name)]
 
+    def by_name(self) -> "Taxonomy":
+        """The same rows in order of name. Steps are given this, so that no number depends on the
+        order in which a file lists them.
+        """
+        rows = sorted(range(len(self.basic)), key=lambda row: folded(self.basic[row]))
+        levels, ids = (
+            {name: tuple(column[row] for row in rows) for name, column in columns.items()}
+            for columns in (self.levels, self.ids)
+        )
+        return Taxonomy(levels[BASIC], levels, ids)
+
     def match(self, text: str) -> str | None:
         """The category that `text` names, by its name or else by an id that is its alone."""
         return self._categories.get(folded(text))

@@ -87,7 +87,7 @@ class InputFiles:
             asset = Asset(self.toy_vectors, digest(self.taxonomy.levels))
         else:
             asset = self.find(location)
-        labels = self.taxonomy.names(level)
+        labels = self.taxonomy.by_name().names(level)
         return LabelVectors(
             asset, labels, self.layout.prepared(f"vectors/{digest(asset, labels)}.h5")
         )

@@ -45,10 +45,13 @@ class Plan:
                 problems.add(key, f"Snakemake cannot use a path with braces: {folder}")
         self.finder = Finder(study.data_dir, study.cache_dir)
         try:
-            self.taxonomy = _taxonomy(study, self.finder)
+            self.listed = _taxonomy(study, self.finder)
         except InputError as error:
             problems.add("taxonomy", str(error))
             problems.raise_any()
+        # The order in which rows are `listed` counts only for the toy world, for judgments that
+        # number their items, and for display.
+        self.taxonomy = self.listed.by_name()
 
         sent = study.features_from
         self.study = study = usable_part(study, sent, self.finder) if sent else study
@@ -56,7 +59,7 @@ class Plan:
         self.layout = Layout(scratch or Path("results", study.name), sent)
         folders = {"results": self.layout.root, "cache": study.cache_dir, "features_from": sent}
         self.records = Records({name: path for name, path in folders.items() if path})
-        self.files = InputFiles(study, self.taxonomy, self.finder, self.layout)
+        self.files = InputFiles(study, self.listed, self.finder, self.layout)
         self.group_level = self._group_level(problems)
         self.stages = plan_stages(study) if self.trains else {}
         self.condition_runs = self.runs_of(study.conditions)
@@ -92,7 +95,7 @@ class Plan:
             with problems.under("features_from"):
                 check_sent(sent, self.feature_files(), study, self.taxonomy)
         else:
-            given = study, self.taxonomy, self.finder, self.layout
+            given = study, self.listed, self.finder, self.layout
             self.images = plan_images(*given, problems, scratch)
             self._find_meanings(problems)
         if not noted:

@@ -39,7 +39,7 @@ def _of_images(plan: Plan) -> Iterator[Preparation]:
     if all(part in plan.images for part in PARTS):
         sets = {part: plan.images[part].selection for part in PARTS}
         stores = list(dict.fromkeys(one.store for one in sets.values()))
-        given = {"sets": sets, "taxonomy": plan.taxonomy}
+        given = {"sets": sets, "taxonomy": plan.listed}
         yield Preparation("count_images", "images", plan.layout.table("images"), given, (), stores)
     for name, settings in plan.study.pretrained.items():
         output = plan.layout.layers(name)
@@ -53,7 +53,7 @@ def _of_word_vectors(plan: Plan) -> Iterator[Preparation]:
     if reference := plan.reference_vectors:
         wanted[plan.layout.features(WORD_VECTORS, "categories")] = reference
     if any(vectors.asset.path == plan.files.toy_vectors for vectors in wanted.values()):
-        given: dict[str, Any] = {"taxonomy": plan.taxonomy}
+        given: dict[str, Any] = {"taxonomy": plan.listed}
         yield Preparation("toy_word_vectors", "word_vectors", plan.files.toy_vectors, given)
     for output, vectors in wanted.items():
         given = {"asset": vectors.asset, "labels": vectors.labels}
@@ -70,7 +70,7 @@ def _of_word_vectors(plan: Plan) -> Iterator[Preparation]:
 def _of_spose(plan: Plan) -> Iterator[Preparation]:
     of_categories = plan.layout.features(SPOSE, "categories")
     if plan.uses_spose and plan.study.spose == TOY:
-        yield Preparation("toy_spose_features", "spose", of_categories, {"taxonomy": plan.taxonomy})
+        yield Preparation("toy_spose_features", "spose", of_categories, {"taxonomy": plan.listed})
     elif assets := plan.spose:
         files = {"embedding": assets[0].path, "concepts": assets[1].path}
         given = {**files, "taxonomy": plan.taxonomy}
@@ -89,7 +89,7 @@ def _of_people(plan: Plan) -> Iterator[Preparation]:
             "settings": plan.judgment_files[name],
             "path": judgments,
             "concepts": concepts[0] if concepts else None,
-            "taxonomy": plan.taxonomy if name in plan.judgments else None,
+            "taxonomy": plan.listed if name in plan.judgments else None,
         }
         output = layout.judgments(name)
         yield Preparation("import_judgments", f"judgments.{name}", output, given, assets)

@@ -86,7 +86,7 @@ def _answer_for_slurm() -> None:
 
 def _hold_still(plan: Plan, workflow: Any) -> None:
     """A cluster's job reads the study again, and one run must not mix two versions of it."""
-    now = digest(repr(plan.study), plan.taxonomy, plan.assets, code_digest(TRAINING, plan.study))
+    now = digest(repr(plan.study), plan.listed, plan.assets, code_digest(TRAINING, plan.study))
     begun = os.environ.get(_STUDIES_VARIABLE, "")
     if workflow.is_main_process:
         os.environ[_STUDIES_VARIABLE] = f"{begun} {now}"  # modules may bring several
