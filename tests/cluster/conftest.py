@@ -99,7 +99,7 @@ V100 = """
 import os, sys
 
 script = sys.orig_argv[-1]
-if script.endswith("step.py") and b"models." in open(script, "rb").read():
+if ".snakemake/scripts/" in script and b"labels_matter.models." in open(script, "rb").read():
     import torch
 
     torch.version.cuda = "13.0"

@@ -14,7 +14,7 @@ import os, signal, sys, time
 
 class Finder:
     def find_spec(self, name, *_):
-        if name == {module!r} and sys.orig_argv[-1].endswith("step.py") == {in_job}:
+        if name == {module!r} and (".snakemake/scripts/" in sys.orig_argv[-1]) == {in_job}:
             sys.meta_path.remove(self)
             try:
                 os.killpg(0, signal.SIGINT)

@@ -140,7 +140,7 @@ def test_a_retry_asks_for_more(story):
 
 def test_short_jobs_share_one_allocation_in_turn(story):
     (prepare,) = of(story.jobs, "prepare")
-    assert prepare["Comment"] == "rule_prepare_count_images_leakage_word_vector_features"
+    assert prepare["Comment"] == "rule_prepare_count_images_label_vectors_leakage"
     assert prepare["NumCPUs"] == "1"
     assert minutes(prepare) >= 30 and megabytes(prepare) < 2000
     assert [job["Comment"] for job in of(story.jobs, "measure")] == [

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from labels_matter.workflow.shipped import ROOT
+from tests.workflow.finished import finished, project  # noqa: F401
 
 SMALL_SIMULATION = {
     "epochs": 5,

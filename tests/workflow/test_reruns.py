@@ -1,51 +1,14 @@
 """After a finished run, each kind of edit reruns what it must, and nothing else."""
 
 import os
+import re
 import shutil
+import time
 
-import h5py
 import pytest
-import yaml
 
-from labels_matter.io.tables import read_table
-from tests.archives import pictures, write_folder
-
-CLASSES = ("ant", "bee", "cup", "jug")
-TABLES = [f"results/s/tables/{name}.csv" for name in ("classification", "clustering", "triplets")]
-RUN = (*TABLES, "--configfile", "study.yaml")
-SOURCE = "src/labels_matter"
-
-
-@pytest.fixture(scope="module")
-def finished(new_checkout):
-    project = new_checkout()
-    write_folder(project.root / "pictures", pictures(CLASSES, 12, (32, 32)))
-    study = {
-        "name": "s",
-        "taxonomy": "taxonomy.csv",
-        "images": {"size": 28, "train": {"kind": "folder", "location": "pictures"}},
-        "encoder": {"widths": [8, 8, 8, 8, 32]},
-        "training": {"max_epochs": 2},
-        "conditions": ["basic", "basic_then_superordinate"],
-        "seeds": [0],
-        "judgments": {"name": "people", "file": "judgments.csv"},
-    }
-    header = "item1,item2,item3,choice\n"
-    for name, text in {
-        "study.yaml": yaml.safe_dump(study),
-        "taxonomy.csv": "basic,superordinate\nant,insect\nbee,insect\ncup,vessel\njug,vessel\n",
-        "judgments.csv": header + "ant,bee,cup,cup\nant,cup,jug,ant\njug,bee,cup,bee\n",
-        "older.csv": header + "ant,bee,cup,ant\nant,cup,jug,jug\n",
-    }.items():
-        (project.root / name).write_text(text)
-    project.snakemake(*RUN)
-    return project
-
-
-@pytest.fixture
-def project(finished, tmp_path):
-    """The finished project, moved elsewhere. So every test also shows that a move is no edit."""
-    return finished.copy(tmp_path / "moved")
+from tests.archives import pictures
+from tests.workflow.finished import RUN, SOURCE, STUDY, tables
 
 
 def code(file, line="EDITED = True"):
@@ -77,8 +40,22 @@ def change_picture(project):
     (project.root / "pictures/ant/0.jpg").write_bytes(pictures(["x"], 1, seed=9)["x"][0])
 
 
-def lose_records(project):
+def deleted(folder):
+    return lambda project: shutil.rmtree(project.root / folder)
+
+
+def copied_backwards(project):
+    """As `cp -r` may leave them: each file older than those that it was made from."""
+    files = [f for top in ("results", "resources") for f in (project.root / top).rglob("*")]
+    now = time.time()
+    for age, file in enumerate(sorted(files, key=os.path.getmtime)):
+        os.utime(file, (now - age, now - age))
     shutil.rmtree(project.root / ".snakemake")
+
+
+def reordered(project):
+    header, *rows = (project.root / "taxonomy.csv").read_text().splitlines(keepends=True)
+    (project.root / "taxonomy.csv").write_text("".join([header, *rows[::-1]]))
 
 
 def delete_weights_and_cache(project):
@@ -107,7 +84,7 @@ EDITS = {
     "touched pictures": (touch_pictures, [], {}),
     "comment": (code("models/encoders/cnn.py", "# a remark"), [], {}),
     "docstring": (text(f"{SOURCE}/models/loop.py", '"""The one', '"""Our one'), [], {}),
-    "download code": (code("data/download.py"), [], {}),
+    "download code": (code("io/download.py"), [], {}),
     "measure code": (code("measures/clustering.py"), [], CLUSTERING),
     "similarity": (none, ["--config", "similarity=dot"], {"triplets": 1}),
     "draws": (none, ["--config", "draws=3"], PROTOTYPES),
@@ -134,7 +111,13 @@ EDITS = {
         {**ONE_RUN, **CLUSTERING, **PROTOTYPES, "import_judgments": 1},
     ),
     "picture": (change_picture, [], {"decode": 1, "leakage": 1, **TRAINING}),
-    "records lost": (lose_records, [], {"leakage": 1, "import_judgments": 1, **TRAINING}),
+    "Snakemake's folder lost": (deleted(".snakemake"), [], {}),
+    "stamps lost": (deleted("results/s/stamps"), [], {"leakage": 1, **JUDGMENTS, **TRAINING}),
+    "copied": (copied_backwards, [], {}),
+    "a package's __init__": (code("models/__init__.py"), [], TRAINING),
+    "an error's wording": (text(f"{SOURCE}/study/taxonomy.py", "has no column", "lacks"), [], {}),
+    "an objective that is not used": (code("models/objectives/vectors.py"), [], {}),
+    "rows reordered": (reordered, [], JUDGMENTS),
 }
 
 
@@ -145,6 +128,41 @@ def test_an_edit_reruns_exactly_what_depends_on_it(kind, project):
     pending = project.pending(*RUN, *words)
     pending.pop("total", None)
     assert pending == expected
+
+
+def test_a_module_that_is_imported_relatively_counts(project):
+    (project.root / SOURCE / "measures/helper.py").write_text("SCALE = 1\n")
+    code("measures/clustering.py", "from . import helper")(project)
+    project.snakemake(*RUN)
+    project.replace(f"{SOURCE}/measures/helper.py", "1", "2")
+    assert project.pending(*RUN) == {**CLUSTERING, "total": 3}
+
+
+def test_a_new_setting_is_in_the_checkpoints_name_unasked(project):
+    declared = "    max_epochs:"
+    project.replace(f"{SOURCE}/study/network.py", declared, f"    added: int = 1\n{declared}")
+    weights = "results/s/models/basic/seed0/weights.pt"
+    for added in (1, 2):
+        project.snakemake(weights, *STUDY, "--config", f"training={{added: {added}}}")
+    assert len(list((project.root / weights).parent.glob("checkpoint-*.pt"))) == 3
+
+
+def test_the_order_of_the_taxonomy_changes_no_number(finished, project):
+    reordered(project)
+    for folder in ("results", "resources"):
+        shutil.rmtree(project.root / folder)
+    project.snakemake(*RUN)
+    assert tables(project) == tables(finished)
+
+
+def test_more_epochs_go_on_and_end_as_an_unbroken_run_does(project, tmp_path):
+    unbroken = project.copy(tmp_path / "unbroken")
+    shutil.rmtree(unbroken.root / "results")
+    for one in (project, unbroken):
+        one.snakemake(*RUN, "--config", "training={max_epochs: 4}", "conditions=[basic]")
+    assert tables(project) == tables(unbroken)
+    log = (project.root / "results/s/logs/basic/seed0/train.log").read_text()
+    assert re.findall(r"epoch (\d), train_loss", log.partition("resuming")[2]) == ["3", "4"]
 
 
 def test_results_copied_under_another_name_are_not_trusted(project):
@@ -161,45 +179,21 @@ def test_another_first_stage_retrains_the_second(project):
         stages = f"[{{labels: {first}}}, {{labels: basic}}, pixels]"
         return "--config", "conditions=[mine]", f"custom_conditions={{mine: {{stages: {stages}}}}}"
 
-    words = "train", "--configfile", "study.yaml"
+    words = "train", *STUDY
     for first in ("basic", "superordinate"):
         project.snakemake(*words, *mine(first))
     assert project.pending(*words, *mine("basic")) == {"train_model": 1, "train": 1, "total": 2}
 
 
 def test_a_needless_rerun_costs_no_epoch_and_changes_no_table(project):
-    before = [(project.root / table).read_text() for table in TABLES]
-    shutil.rmtree(project.root / "resources")
-    lose_records(project)
+    before = tables(project)
+    for folder in ("resources", "results/s/stamps"):
+        shutil.rmtree(project.root / folder)
     project.snakemake(*RUN)
-    assert [(project.root / table).read_text() for table in TABLES] == before
+    assert tables(project) == before
     for log in project.root.glob("results/s/logs/*/seed0/train.log"):
         assert "train_loss" not in log.read_text()
         assert "resuming after epoch 2" in log.read_text()
-
-
-def test_feature_files_alone_rebuild_the_tables(finished, new_checkout):
-    other = new_checkout()
-    shutil.copytree(finished.root / "results/s/features", other.root / "sent")
-    for name in ("study.yaml", "taxonomy.csv", "judgments.csv"):
-        shutil.copy(finished.root / name, other.root)
-    other.snakemake(*RUN, "--config", "features_from=sent")
-    for table in TABLES:
-        assert read_table(other.root / table).equals(read_table(finished.root / table))
-    assert not (other.root / "results/s/models").exists()
-    assert not (other.root / "resources/images").exists()
-
-    edited = shutil.copytree(other.root / "sent", other.root / "older") / "basic/seed0/train.h5"
-    with h5py.File(edited, "r+") as file:
-        file["features"][0] += 1
-    os.utime(edited, (0, 0))
-    assert other.pending(*RUN, "--config", "features_from=older")["measure_clustering"] == 1
-    with h5py.File(edited, "r+") as file:
-        file.attrs["provenance"] = file.attrs["provenance"].replace("0.001", "0.5")
-    refusal = other.snakemake(*RUN, "--config", "features_from=older", fails=True)
-    assert "their learning_rate is 0.5 and 0.001" in refusal
-    refusal = other.snakemake(*RUN, "--config", "features_from=sent", "seeds=[4]", fails=True)
-    assert "lacks basic/seed4/train.h5" in refusal
 
 
 def test_bad_judgments_stop_the_first_training(project):
