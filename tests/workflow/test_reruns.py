@@ -27,7 +27,7 @@ def reinstall(project):
     for folder in ("src", "rules", "workflow", "envs"):
         for file in (project.root / folder).rglob("*"):
             os.utime(file)
-    project.replace(f"{SOURCE}/version.py", 'VERSION = "', 'VERSION = "9')
+    project.replace(f"{SOURCE}/common/version.py", 'VERSION = "', 'VERSION = "9')
 
 
 def touch_pictures(project):
