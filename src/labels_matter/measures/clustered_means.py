@@ -1,7 +1,5 @@
 """Means of judgments, with a covariance that covers both who judged and which triplets."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
@@ -11,14 +9,6 @@ from labels_matter.measures.vectors import row_blocks
 _CHUNK = 1 << 19
 
 
-class Means(NamedTuple):
-    """`covariances` starts with the best estimate. Any others are floors to a variance."""
-
-    means: np.ndarray
-    covariances: tuple[np.ndarray, ...]
-    df: float
-
-
 def clustered_means(
     values: np.ndarray,
     rows: np.ndarray,
@@ -26,9 +16,10 @@ def clustered_means(
     participant: np.ndarray | None,
     stratum: np.ndarray | None = None,
     items: np.ndarray | None = None,
-) -> Means:
-    """Each column's mean over `rows` of `values` (judgments × columns).
+) -> tuple[np.ndarray, tuple[np.ndarray, ...], float]:
+    """Each column's mean over `rows` of `values` (judgments × columns), covariances, and their df.
 
+    The first covariance is the best estimate, and any others are floors to a variance.
     The codes have an entry per judgment. With `stratum`, it is the mean of the strata's means.
     The covariance is two-way cluster-robust: by participant, plus by triplet, less by both. With
     few clusters that can be too small, even negative, so the one-way covariances are its floors.
@@ -41,7 +32,7 @@ def clustered_means(
     means = sample.centres.mean(axis=0)
     triplets = _renumbered(triplet[rows])
     if any(np.ptp(triplets[strata == one]) == 0 for one in range(len(sample.sizes))):
-        return Means(means, (np.full((len(means), len(means)), np.nan),), 0)
+        return means, (np.full((len(means), len(means)), np.nan),), 0
     by_triplet = sample.covariance(triplets)
     covariances, df = [by_triplet], sample.df(triplets)
     if participant is not None:
@@ -55,7 +46,7 @@ def clustered_means(
         # A triplet leaves with each of its items, so the jackknife holds its variance three times.
         covariances.insert(0, covariances[0] + by_item - 3 * by_triplet)
         df = min(df, count - 1)
-    return Means(means, tuple(covariances), df)
+    return means, tuple(covariances), df
 
 
 def _renumbered(codes: np.ndarray) -> np.ndarray:

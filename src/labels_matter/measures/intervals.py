@@ -9,7 +9,6 @@ from typing import Protocol
 import numpy as np
 from scipy.special import ndtri
 
-from labels_matter.measures.seed_variance import SeedVariance
 from labels_matter.measures.tukey import Tukey
 
 ALPHA = 0.05
@@ -90,12 +89,12 @@ class Estimate:
 
 
 def over_seeds(
-    values: np.ndarray, covariance: np.ndarray, df: float, pooled: SeedVariance | None = None
+    values: np.ndarray, covariance: np.ndarray, df: float, pooled: tuple[float, float] | None = None
 ) -> Estimate:
     """The mean of one value per seed, given their covariance (seeds × seeds) over samples.
 
     Its variance is that of an analysis of variance with seeds and items as crossed random factors.
-    `pooled` takes the place of these values' own variance.
+    `pooled`, a variance and its degrees of freedom, takes the place of these values' own.
     """
     seeds, mean = len(values), float(np.mean(values))
     sampling = float(np.maximum(covariance.mean(), 0))

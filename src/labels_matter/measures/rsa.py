@@ -4,7 +4,7 @@ Dissimilarities are passed as the upper triangle of their matrix, row by row.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,7 +37,6 @@ def dissimilarities(
     vectors: ArrayLike, distance: Distance = "cosine", names: Names = None
 ) -> np.ndarray:
     """The distance between each pair of rows; `euclidean` as a share of the largest."""
-    _check_choice(distance, get_args(Distance))
     matrix = as_matrix(vectors)
     if distance == "euclidean":
         squares = -upper_triangle(similarity_matrix(matrix, "euclidean", names))
@@ -55,7 +54,6 @@ def dissimilarities(
 
 def standardised(values: np.ndarray, comparison: Comparison = "spearman") -> np.ndarray:
     """`values`, or their ranks, with mean 0 and variance 1: a mean product is a correlation."""
-    _check_choice(comparison, get_args(Comparison))
     if not np.isfinite(values).all():
         raise InputError("The dissimilarities have NaN or infinity.")
     if len(values) < 3 or values.min() == values.max():
@@ -190,8 +188,3 @@ def _counts(units: int, draws: int, rng: np.random.Generator) -> np.ndarray:
 
 def _above_diagonal(items: int) -> np.ndarray:
     return ~np.tri(items, dtype=bool)
-
-
-def _check_choice(choice: str, known: tuple[str, ...]) -> None:
-    if choice not in known:
-        raise InputError(f"{choice!r} is not one of {', '.join(known)}.")

@@ -1,19 +1,10 @@
 """How much conditions vary from seed to seed, estimated from all of them together."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import fdtrc
 
 # Setting a steady condition aside shrinks the pooled variance, so the evidence must be strong.
 _ERRATIC_ALPHA = 0.01
-
-
-class SeedVariance(NamedTuple):
-    """The variance of one seed's value, and its degrees of freedom."""
-
-    variance: float
-    df: float
 
 
 def steady_conditions(values: np.ndarray) -> np.ndarray:
@@ -36,9 +27,10 @@ def steady_conditions(values: np.ndarray) -> np.ndarray:
     return kept
 
 
-def pooled_variance(values: np.ndarray, weights: np.ndarray) -> SeedVariance:
-    """For the weighted sum of the rows of `values` (conditions × seeds), which vary alike.
+def pooled_variance(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """One seed's variance in the weighted sum of the rows of `values`, and its degrees of freedom.
 
+    `values` is conditions × seeds, and the conditions vary alike.
     What a seed does to all conditions at once counts only as far as the weights do not cancel it.
     """
     conditions, seeds = values.shape
@@ -51,9 +43,9 @@ def pooled_variance(values: np.ndarray, weights: np.ndarray) -> SeedVariance:
         ]
     )
     if not parts.any():
-        return SeedVariance(0.0, dfs[0])
+        return 0.0, dfs[0]
     shares = parts / parts.sum()
-    return SeedVariance(float(parts.sum()), float(1 / (shares**2 / dfs).sum()))
+    return float(parts.sum()), float(1 / (shares**2 / dfs).sum())
 
 
 def _residuals(values: np.ndarray) -> np.ndarray:

@@ -62,7 +62,5 @@ def _verdict(finding: Finding) -> tuple[str, str]:
         return verdict, ""
     if math.isinf(finding.seeds_needed):
         return verdict, f"It needs more data: {MOST_SEEDS} seeds would not settle it."
-    return (
-        verdict,
-        f"If this estimate holds, about {finding.seeds_needed:.0f} seeds would settle it.",
-    )
+    seeds = f"{finding.seeds_needed:.0f}"
+    return verdict, f"If this estimate holds, about {seeds} seeds would settle it."
