@@ -34,6 +34,7 @@ from labels_matter.measures.clustering import measure_levels
 from labels_matter.measures.partition import Partition
 from labels_matter.measures.uncertainty import jackknife_covariance
 from labels_matter.study.taxonomy import Taxonomy
+from tests.inference.scored import into
 
 BASIC = ("lion", "bear", "taxi", "bus")
 LEVELS = {"basic": BASIC, "kind": ("animal", "animal", "car", "car"), "all": ("thing",) * 4}
@@ -75,7 +76,7 @@ def prototypes(tmp_path):
 
 @pytest.fixture
 def outputs(tmp_path):
-    return tmp_path / "table.csv", tmp_path / "sampling.h5"
+    return tmp_path / "table", tmp_path / "sampling"
 
 
 def test_each_representation_averages_the_images_that_it_should(write, prototypes):
@@ -138,8 +139,8 @@ def test_similarity_averages_cosines_over_seeds(write, tmp_path):
     paths = {Run("a", seed): tmp_path / f"p{seed}.h5" for seed in range(2)}
     for run, path in paths.items():
         make_prototypes(write("train", images(5, run.seed)), None, None, TAXONOMY, 1, path)
-    tabulate_similarity(paths, tmp_path / "table.csv")
-    table = read_table(tmp_path / "table.csv")
+    tabulate_similarity(paths, into(tmp_path))
+    table = read_table(tmp_path / "table")
     means = [images(5, seed).reshape(5, 4, 9).mean(axis=0) for seed in range(2)]
     expected = np.mean([1 - cdist(mean, mean, "cosine") for mean in means], axis=0)
     assert table["second"].tolist() == [*BASIC] * 4
@@ -151,10 +152,8 @@ def cluster(tmp_path, files, tests=None):
     measured = {run: tmp_path / f"{run.model}.json" for run in files}
     for run, path in files.items():
         measure_clustering(path, (tests or files)[run], run, TAXONOMY, "kind", measured[run])
-    outputs = [tmp_path / name for name in ("table.csv", "sampling.h5", "test.csv", "test.h5")]
-    tabulate_clustering(measured, *outputs)
-    table, sampling = outputs[2:] if tests else outputs[:2]
-    return read_table(table), read_score_sets(sampling)
+    tabulate_clustering(measured, "test" if tests else "train", into(tmp_path))
+    return read_table(tmp_path / "table"), read_score_sets(tmp_path / "sampling")
 
 
 def test_test_images_are_clustered_without_the_leaked_ones(write, tmp_path):
@@ -190,7 +189,7 @@ def test_separation_is_within_superordinates_whatever_level_splits_triplets(writ
     path = write("a", features)
     measure_clustering(path, path, A, taxonomy, "all", tmp_path / "measured")
     measures = json.loads((tmp_path / "measured").read_text())["train"]["measures"]
-    [found] = [one["value"] for one in measures if one["metric"] == "separation_within_groups"]
+    [found] = [v for _, metric, v, *_ in measures if metric == "separation_within_groups"]
     groups = category < 2, category >= 2
     ratios = [clustering_quality(features[rows], category[rows]).ratio for rows in groups]
     assert found == pytest.approx(np.mean(ratios))
@@ -206,7 +205,7 @@ def test_clustering_names_a_zero_vector_and_refuses_other_images(write, tmp_path
     dead = images(3) * (np.arange(12) != 6)[:, None]
     cluster(tmp_path, {B: write("b", dead)})
     reason = "The vector of 'taxi/6.jpg' is all zeros, so it has no cosine."
-    assert read_undefined(tmp_path / "sampling.h5") == [["b", 1, reason]]
+    assert read_undefined(tmp_path / "sampling") == [["b", 1, reason]]
     with pytest.raises(InputError, match="same training images"):
         cluster(tmp_path, {A: write("a", images(3)), B: write("b", images(4))})
 
@@ -240,18 +239,18 @@ def test_classification_skips_leaked_images_and_runs_without_scores(write, tmp_p
     extras = {"scores": scores, "truth": truth, "classes": np.array(BASIC)}
     files = {run: write(run.model, images(3), leaked=np.arange(12) < 1, **extras) for run in (A, B)}
     files[Run("autoencoder", 0)] = write("autoencoder", images(3))
-    tabulate_classification(files, *outputs, tmp_path / "confusion.csv")
+    tabulate_classification(files, into(tmp_path))
     table, exact = read_table(outputs[0]), read_score_sets(outputs[1])[0]
     assert table.iloc[0].tolist() == ["a", 0, 4, 300, 11, "exact", pytest.approx(10 / 11)]
     assert set(table.model) == {"a", "b"}
     assert set(table.metric) == {"exact", "top3", "precision", "recall"}
     assert exact.covariance == pytest.approx(np.full((2, 2), 10 / 11 * 1 / 11 / 10))
-    wrong = read_table(tmp_path / "confusion.csv").query("true != predicted and model == 'a'")
+    wrong = read_table(tmp_path / "confusion").query("true != predicted and model == 'a'")
     assert wrong.to_numpy().tolist() == [["a", 0, "bear", "bus", 1]]
 
     scores[5, 2] = np.nan
     files[B] = write("b", images(3), **extras)
-    tabulate_classification(files, *outputs, tmp_path / "confusion.csv")
+    tabulate_classification(files, into(tmp_path))
     assert read_undefined(outputs[1]) == [["b", 1, "The scores of 'bear/5.jpg' have NaN."]]
     assert read_table(outputs[0]).values.tolist() == table[table.model == "a"].values.tolist()
 
@@ -259,11 +258,11 @@ def test_classification_skips_leaked_images_and_runs_without_scores(write, tmp_p
 def test_tables_with_nothing_to_measure_keep_their_header(write, tmp_path, outputs):
     files, table = {A: write("a", images(3))}, outputs[0]
     for step in (
-        lambda: tabulate_classification(files, *outputs, tmp_path / "confusion.csv"),
-        lambda: tabulate_clustering({}, *outputs, *outputs),
-        lambda: tabulate_rsa({}, {}, *outputs),
-        lambda: tabulate_similarity({}, table),
-        lambda: model_similarity.tabulate_model_similarity(files, table),
+        lambda: tabulate_classification(files, into(tmp_path)),
+        lambda: tabulate_clustering({}, "train", into(tmp_path)),
+        lambda: tabulate_rsa({}, into(tmp_path)),
+        lambda: tabulate_similarity({}, into(tmp_path)),
+        lambda: model_similarity.tabulate_model_similarity(files, into(tmp_path)),
     ):
         step()
         assert read_table(table).empty
@@ -277,7 +276,9 @@ def test_rsa_joins_by_id_and_gives_ceilings_only_for_several_people(write, tmp_p
     for name, people in (("one", rdms[:1]), ("three", rdms)):
         save_dissimilarities(Dissimilarities(items, people), tmp_path / name)
     sources = {"one": "monkeys", "three": "human"}
-    tabulate_rsa({name: (tmp_path / name, files) for name in sources}, sources, *outputs)
+    tabulate_rsa(
+        {n: (source, tmp_path / n, files) for n, source in sources.items()}, into(tmp_path)
+    )
     assert list(read_table(outputs[0]).source) == ["monkeys", *["human"] * 3]
     values = read_table(outputs[0]).set_index(["target", "model"]).value
     assert values["one"].to_dict() == pytest.approx({"a": 1})
@@ -286,7 +287,9 @@ def test_rsa_joins_by_id_and_gives_ceilings_only_for_several_people(write, tmp_p
     assert values["three", "a"] == pytest.approx(expected)
     assert [score_set.df for score_set in read_score_sets(outputs[1])] == [15, 2]
     with pytest.raises(InputError, match=r"4 of the 16 items of one have no picture.*lion/12"):
-        tabulate_rsa({"one": (tmp_path / "one", {A: write("a", images(3))})}, sources, *outputs)
+        tabulate_rsa(
+            {"one": ("human", tmp_path / "one", {A: write("a", images(3))})}, into(tmp_path)
+        )
 
 
 def test_rsa_on_the_92_images_gives_the_known_answers(shared_data):
@@ -304,16 +307,18 @@ def test_rsa_on_the_92_images_gives_the_known_answers(shared_data):
 
 
 def test_models_are_compared_on_the_same_fresh_images(write, tmp_path, monkeypatch):
-    leaked, path = np.arange(20) < 2, tmp_path / "table.csv"
+    leaked, path = np.arange(20) < 2, tmp_path / "table"
     files = {run: write(run.model, images(5, run.seed), leaked=leaked) for run in (A, B)}
-    model_similarity.tabulate_model_similarity(files, path)
+    model_similarity.tabulate_model_similarity(files, into(tmp_path))
     values = read_table(path).set_index(["metric", "model", "other"]).value
     expected = spearmanr(*(pdist(images(5, seed)[2:], "cosine") for seed in (0, 1))).statistic
     assert values["spearman", "a", "b"] == values["spearman", "b", "a"] == pytest.approx(expected)
     assert 0 < values["cka", "a", "b"] < 1
 
     monkeypatch.setattr(model_similarity, "MAX_IMAGES", 7)
-    model_similarity.tabulate_model_similarity({r: write(r.model, images(5)) for r in (A, B)}, path)
+    model_similarity.tabulate_model_similarity(
+        {r: write(r.model, images(5)) for r in (A, B)}, into(tmp_path)
+    )
     assert read_table(path)[["n", "value"]].to_numpy() == pytest.approx(np.tile([7, 1], (4, 1)))
 
 

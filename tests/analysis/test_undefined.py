@@ -24,6 +24,7 @@ from tests.inference.scored import (
     NAMES,
     TAXONOMY,
     features,
+    into,
     observers,
     saved,
     summarised,
@@ -77,14 +78,14 @@ def clustering(folder, files):
     measured = {run: path.with_suffix(".json") for run, path in files.items()}
     for run, path in files.items():
         measure_clustering(path, path, run, TAXONOMY, "superordinate", measured[run])
-    tabulate_clustering(measured, *(folder / name for name in ("table", "sampling", "t", "s")))
+    tabulate_clustering(measured, "train", into(folder))
 
 
 def rsa(folder, files):
     items = tuple(f"{name}_{row}" for row, name in enumerate(NAMES))
     save_dissimilarities(Dissimilarities(items, squareform(pdist(TRUTH))[None]), folder / "rdm")
-    targets = {"target": (folder / "rdm", files)}
-    tabulate_rsa(targets, {"target": "human"}, folder / "table", folder / "sampling", draws=50)
+    targets = {"target": ("human", folder / "rdm", files)}
+    tabulate_rsa(targets, into(folder), draws=50)
 
 
 # Each step, and the fault that leaves it a value: centring moves a zero.
@@ -125,9 +126,9 @@ def test_the_similarity_tables_and_maps_go_on_past_a_degenerate_run(tmp_path, fa
         (tabulate_similarity, made_prototypes(files)),
         (tabulate_model_similarity, files),
     ):
-        step({run: file for run, file in given.items() if run.model != "broken"}, path)
+        step({run: file for run, file in given.items() if run.model != "broken"}, into(tmp_path))
         expected = read_table(path)
-        step(given, path)
+        step(given, into(tmp_path))
         found = read_table(path)
         assert np.isfinite(found.value).all()
         assert_same_for_the_others(found, expected)
@@ -139,7 +140,6 @@ def test_class_scores_that_never_vary_are_no_accuracy(tmp_path):
     labels = {"truth": np.eye(8, dtype=bool)[[*range(8)] * 4], "classes": np.array(NAMES)}
     block = {"features": np.ones((32, 2)), "scores": np.tile(np.arange(8.0), (32, 1))}
     write_features(tmp_path / "test.h5", [block], list(map(str, range(32))), BASIC, {}, labels)
-    outputs = [tmp_path / name for name in ("table", "sampling", "confusion")]
-    tabulate_classification({Run("broken", 0): tmp_path / "test.h5"}, *outputs)
+    tabulate_classification({Run("broken", 0): tmp_path / "test.h5"}, into(tmp_path))
     assert read_table(tmp_path / "table").empty
     assert read_undefined(tmp_path / "sampling")[0][:2] == ["broken", 0]

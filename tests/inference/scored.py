@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from labels_matter.analysis.inputs import Benchmark, Categories
+from labels_matter.analysis.inputs import Benchmark, Categories, Judged
+from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.prototypes import make_prototypes
 from labels_matter.analysis.summary import summarise
 from labels_matter.analysis.triplets import tabulate_readouts, tabulate_triplets
@@ -11,11 +12,30 @@ from labels_matter.common.runs import Run
 from labels_matter.io.features import write_features
 from labels_matter.io.tables import read_table
 from labels_matter.study.taxonomy import Taxonomy
+from labels_matter.workflow.layout import Layout
 
 NAMES = tuple("abcdefgh")
 GROUPS = ("x",) * 4 + ("y",) * 3 + ("z",)
 TAXONOMY = Taxonomy(NAMES, {"basic": NAMES, "superordinate": GROUPS}, {})
 MODEL = Run("model", 0)
+
+
+class Flat(Layout):
+    """Every file lies in the root under its bare name."""
+
+    def table(self, name):
+        return self.root / name
+
+    def sampling(self, table):
+        return self.root / "sampling"
+
+    def work(self, name):
+        return self.root / name
+
+
+def into(folder):
+    """Outputs whose main files are `table` and `sampling` in the folder."""
+    return Outputs(Flat(folder), "table")
 
 
 def features(path, vectors, basic, leaked=None, image=None):
@@ -44,18 +64,11 @@ def tabulate(folder, taxonomy=TAXONOMY, benchmark=None, similarity="cosine", rea
     """The triplet table or, with `readouts`, theirs. `given` are fields of `Categories`."""
     level = "superordinate" if "superordinate" in taxonomy.levels else None
     defaults = {"judgments": {}, "prototypes": {}, "taxonomy": taxonomy, "group_level": level}
-    shared = {
-        "categories": Categories(**defaults | given),
-        "benchmark": benchmark,
-        "similarity": similarity,
-        "table": folder / "table",
-        "sampling": folder / "sampling",
-    }
+    judged = Judged(Categories(**defaults | given), benchmark, similarity)
     if readouts:
-        tabulate_readouts(**shared, readouts=readouts)
+        tabulate_readouts(judged, readouts, into(folder))
     else:
-        others = {name: folder / name for name in ("disagreements", "exclusions", "photographs")}
-        tabulate_triplets(**shared, **others)
+        tabulate_triplets(judged, into(folder))
     return read_table(folder / "table")
 
 

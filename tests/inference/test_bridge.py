@@ -4,7 +4,9 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from labels_matter.analysis.bridge import WITH, WITHOUT, tabulate_bridge
+from labels_matter.analysis.bridge import tabulate_bridge
+from labels_matter.analysis.kinds.bridge import CATEGORIES, VERDICTS, WITH, WITHOUT
+from labels_matter.analysis.measure import FeatureFiles
 from labels_matter.analysis.score_sets import read_undefined
 from labels_matter.common.runs import Run
 from labels_matter.io.features import write_features
@@ -12,6 +14,7 @@ from labels_matter.io.tables import read_table
 from labels_matter.measures.category_gains import correlation, prototype_credit, variability
 from labels_matter.study.inference import Inference
 from labels_matter.study.taxonomy import Taxonomy
+from tests.inference.scored import into
 
 
 def test_measures_equal_plain_loops():
@@ -78,10 +81,9 @@ def bridged(folder, count, seeds, helped, constants=None):
             ids = order.astype(str), np.array(names)[codes[order]]
             shuffled = {name: values[order] for name, values in block.items()}
             write_features(paths[run], [shuffled], *ids, {}, {"leaked": leaked[order]})
-    outputs = {name: folder / name for name in ("table", "sampling", "categories", "verdicts")}
     taxonomy = Taxonomy(names, {"basic": names}, {})
-    tabulate_bridge(**files, taxonomy=taxonomy, settings=Inference(), **outputs)
-    return read_table(outputs["categories"]), read_table(outputs["verdicts"])
+    tabulate_bridge(FeatureFiles(**files, taxonomy=taxonomy), Inference(), into(folder))
+    return read_table(folder / CATEGORIES), read_table(folder / VERDICTS)
 
 
 @pytest.mark.parametrize(

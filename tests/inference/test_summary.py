@@ -11,6 +11,7 @@ from labels_matter.common.runs import Run
 from labels_matter.measures.scales import Scale
 from labels_matter.measures.uncertainty import mean_covariance
 from tests.inference import scored
+from tests.inference.scored import into
 
 
 def summarised(folder, conditions, scores=None, metric="stability", families=None, **columns):
@@ -153,7 +154,7 @@ def test_robustness_joins_runs_by_image(tmp_path):
     np.savez(tmp_path / "a.npz", image=image, stability=stability, exact=stability > 0.2, **grades)
     np.savez(tmp_path / "b.npz", image=image[::-1], stability=stability[:, ::-1] + 0.25, **grades)
     runs = {Run(model, 0): tmp_path / f"{model}.npz" for model in "ab"}
-    tabulate_robustness(runs, tmp_path / "table", tmp_path / "sampling")
+    tabulate_robustness(runs, into(tmp_path))
     summary, contrasts = summarised(tmp_path, ["a", "b"])
     right = summary[summary.metric == "exact"]
     assert list(right.strength) == ["0.1", "0.2"]
@@ -162,7 +163,7 @@ def test_robustness_joins_runs_by_image(tmp_path):
 
     np.savez(tmp_path / "b.npz", image=list("avwxyz"), stability=stability, **grades)
     with pytest.raises(InputError, match="same test images"):
-        tabulate_robustness(runs, tmp_path / "table", tmp_path / "sampling")
+        tabulate_robustness(runs, into(tmp_path))
 
 
 def test_a_measure_that_some_seeds_lack_is_paired_on_the_rest(tmp_path):

@@ -3,23 +3,15 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
+from labels_matter.analysis import representations as names
 from labels_matter.analysis.ceiling import Ceiling
 from labels_matter.analysis.inputs import Benchmark
-from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
+from labels_matter.analysis.items import Undefined, check_same_images, fresh_order, sample_digest
 from labels_matter.analysis.photographs import Photographs, choose_photographs, count_scored
 from labels_matter.analysis.readout import Readout
-from labels_matter.analysis.representations import (
-    CONCEPT_PROTOTYPES,
-    NULL_BOUND,
-    OF_CONCEPTS,
-    PLAIN,
-    REFERENCE_IMAGES,
-)
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
-from labels_matter.analysis.undefined import Undefined
 from labels_matter.behaviour.judgments import Judgments, load_judgments
 from labels_matter.io.features import Features, read_features
 from labels_matter.measures.ceilings import MANY_ANSWERS, count_votes
@@ -36,44 +28,37 @@ def score_benchmark(
     """Score every run on the triplets whose three concepts have a photograph."""
     judgments = load_judgments(benchmark.judgments)
     items, photographs = judgments.items, _photographs(benchmark, judgments.items)
-    pictured = {name: one.covers(len(items)) for name, one in photographs.items()}
     count_scored(benchmark.name, judgments, photographs)
     # Where each concept has one photograph, the two representations are the same.
-    alike = (photographs[CONCEPT_PROTOTYPES].concept == photographs[REFERENCE_IMAGES].concept).all()
-    for representation in OF_CONCEPTS[: 1 if alike else 2]:
-        scored = _among(judgments, pictured[representation])
+    alike = np.array_equal(*(one.concept for one in photographs.values()))
+    for representation in names.OF_CONCEPTS[: 1 if alike else 2]:
+        covered = photographs[representation].covers(len(items))
+        scored = _among(judgments, covered)
         if not len(scored.choice):
             continue
-        sheet = _score(
-            benchmark, scored, representation, pictured[representation], readout, undefined
-        )
+        sheet = _score(benchmark, scored, representation, covered, readout, undefined)
         ceiling = None
-        if readout.name == PLAIN and representation == CONCEPT_PROTOTYPES:
-            sheet.add_null_bound(NULL_BOUND)
-            ceiling = _ceiling(benchmark, sheet, pictured[representation])
+        if readout.name == names.PLAIN and representation == names.CONCEPT_PROTOTYPES:
+            sheet.add_null_bound(names.NULL_BOUND)
+            ceiling = _ceiling(benchmark, sheet, covered)
         for split in _splits(benchmark, scored, readout.scores(items, sheet.odd_last)):
             if not (score_set := sheet.score_set(split)):
                 continue
             yield score_set
             if alike and (models := score_set.rows.representation == representation).any():
-                yield score_set.where(models).assign(representation=REFERENCE_IMAGES)
+                yield score_set.where(models).assign(representation=names.REFERENCE_IMAGES)
             if ceiling:
                 own = {one.name: one for one in _splits(benchmark, ceiling.judgments)}
                 yield from ceiling.score_sets(own[split.name], score_set)
         del sheet  # so that two are never in memory at once
 
 
-def photograph_table(benchmark: Benchmark | None) -> pd.DataFrame:
-    """Which pictures stand for the concepts, and how many of the collection's were left out."""
-    rows = []
-    if benchmark:
-        file = _first_file(benchmark)
-        concepts = load_judgments(benchmark.judgments).items
-        for representation, (concept, chosen) in _choose(file, concepts).items():
-            used, left_out = concept[concept >= 0], (~file.fresh).sum()
-            counts = len({*used}), len(used), left_out
-            rows.append((benchmark.collection, representation, chosen, *counts))
-    return pd.DataFrame(rows, columns=PHOTOGRAPH_COLUMNS)
+def photographs_used(benchmark: Benchmark) -> Iterator[tuple[str | int, ...]]:
+    """Which images stand for the concepts, and how many of the collection's were left out."""
+    file, concepts = _first_file(benchmark), load_judgments(benchmark.judgments).items
+    for representation, (concept, chosen) in _choose(file, concepts).items():
+        used, left_out = concept[concept >= 0], (~file.fresh).sum()
+        yield benchmark.collection, representation, chosen, len({*used}), len(used), left_out
 
 
 def _first_file(benchmark: Benchmark) -> Features:
@@ -101,7 +86,7 @@ def _score(
     benchmark: Benchmark,
     judgments: Judgments,
     representation: str,
-    pictured: np.ndarray,
+    covered: np.ndarray,
     readout: Readout,
     undefined: Undefined,
 ) -> Scoresheet:
@@ -109,15 +94,15 @@ def _score(
     items, capacity = judgments.items, len(benchmark.photographed) + 2 * len(benchmark.tabled) + 1
     sheet = Scoresheet(benchmark.name, judgments, capacity, averaged=False, sampled_items=True)
     renumbered = sheet.odd_last
-    if not pictured.all():
-        renumbered = (np.cumsum(pictured, dtype=np.int32) - 1)[renumbered]
+    if not covered.all():
+        renumbered = (np.cumsum(covered, dtype=np.int32) - 1)[renumbered]
     for run, path in {**benchmark.photographed, **benchmark.tabled}.items():
         file = read_features(path)
         chosen = _choose(file, items)[representation]
-        present = chosen.covers(len(items)) & pictured
+        present = chosen.covers(len(items)) & covered
         number = np.cumsum(present, dtype=np.int32) - 1
         answered, odd_last = None, renumbered
-        if (present != pictured).any():
+        if (present != covered).any():
             answered = present[sheet.odd_last].all(axis=1)
             odd_last = number[sheet.odd_last[answered]]
         if not len(odd_last):
@@ -140,12 +125,12 @@ def _splits(
     return [Split("all", np.ones_like(new) & inside), Split("unseen", new & inside)]
 
 
-def _ceiling(benchmark: Benchmark, sheet: Scoresheet, pictured: np.ndarray) -> Ceiling:
+def _ceiling(benchmark: Benchmark, sheet: Scoresheet, covered: np.ndarray) -> Ceiling:
     """From the often judged triplets, which stand for the rest only if there are enough of them."""
     sets = [(sheet.judgments, sheet.votes)]
     if benchmark.repeats:
         repeats = load_judgments(benchmark.repeats)
-        repeats = _among(repeats, np.isin(repeats.items, np.array(sheet.judgments.items)[pictured]))
+        repeats = _among(repeats, np.isin(repeats.items, np.array(sheet.judgments.items)[covered]))
         if len(repeats.choice):
             sets.insert(0, (repeats, count_votes(repeats.odd_last())))
     for judgments, votes in sets:

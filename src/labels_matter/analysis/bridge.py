@@ -1,23 +1,17 @@
 """Lupyan's two predictions on photographs: an autoencoder with labels against one without."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from labels_matter.analysis import items
 from labels_matter.analysis.contrasts import Contrast, Contrasts
-from labels_matter.analysis.items import (
-    category_codes,
-    check_same_images,
-    fresh_codes,
-    fresh_order,
-    sample_digest,
-)
-from labels_matter.analysis.kinds.bridge import WITH, WITHOUT
-from labels_matter.analysis.score_sets import ScoreSet, image_means, write_score_sets
-from labels_matter.analysis.undefined import Undefined
+from labels_matter.analysis.kinds.bridge import CATEGORIES, VERDICTS, WITH, WITHOUT
+from labels_matter.analysis.measure import FeatureFiles
+from labels_matter.analysis.outputs import Outputs
+from labels_matter.analysis.score_sets import ScoreSet, image_means
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
 from labels_matter.io.features import read_features
@@ -45,67 +39,42 @@ class _Measured(NamedTuple):
     digest: str
 
 
-def tabulate_bridge(
-    *,
-    train: Mapping[Run, Path],
-    test: Mapping[Run, Path],
-    taxonomy: Taxonomy,
-    settings: Inference,
-    table: Path,
-    sampling: Path,
-    categories: Path,
-    verdicts: Path,
-) -> None:
-    """`train` and `test` hold the feature files of both conditions, with the same seeds."""
-    defined, undefined = {}, Undefined()
-    for run in train:
-        with undefined.noting(train[run].parent, run):
-            defined[run] = _measure(train[run], test[run], taxonomy)
+def tabulate_bridge(files: FeatureFiles, settings: Inference, outputs: Outputs) -> None:
+    """`files` are of both conditions, with the same seeds. Only whole pairs of them count."""
+    defined, basic = {}, files.taxonomy.basic
+    for run, train in files.train.items():
+        with outputs.undefined.noting(train.parent, run):
+            defined[run] = _measure(train, files.test[run], files.taxonomy)
     seeds = [seed for model, seed in defined if model == WITHOUT and (WITH, seed) in defined]
-    if not seeds:
-        write_score_sets([], table, sampling, undefined=undefined.rows)
-        write_table(pd.DataFrame(columns=_CATEGORY_COLUMNS), categories)
-        write_table(pd.DataFrame(columns=COLUMNS), verdicts)
-        return
     runs = [Run(model, seed) for model in (WITHOUT, WITH) for seed in seeds]
-    measured = {run: defined[run] for run in runs}
-    check_same_images({run: one.digest for run, one in measured.items()}, "test")
-    credit = np.array([one.credit for one in measured.values()])
-    error = _score_set(runs, _ERROR, np.array([one.error for one in measured.values()]))
-    write_score_sets(
-        [_score_set(runs, _ACCURACY, credit), error], table, sampling, undefined=undefined.rows
-    )
-
-    unlabelled = [measured[Run(WITHOUT, seed)] for seed in seeds]
-    images = members(unlabelled[0].category, len(taxonomy.basic))
-    gains = [_from_labels(_score_set(runs, _ACCURACY, credit[:, rows])) for rows in images]
-    without, with_labels = np.split(
-        np.array([credit[:, rows].mean(axis=1) for rows in images]).T, 2
-    )
-    varies = np.array([one.variability for one in unlabelled])
-    room = np.array([one.room for one in unlabelled])
-    low, high = np.transpose([gain.interval() for gain in gains])
-    per_category = {
-        "basic": taxonomy.basic,
-        "variability": varies.mean(axis=0),
-        "room": room.mean(axis=0),
-        "n": [len(rows) for rows in images],
-        "value": [gain.value for gain in gains],
-        "low": low,
-        "high": high,
-    }
-    write_table(pd.DataFrame(per_category)[_CATEGORY_COLUMNS], categories)
-
-    helped = _helps_variable(np.stack([varies, with_labels - without, room], axis=1), settings)
-    costs = _costs_reconstruction(error, settings)
-    write_table(pd.DataFrame([helped, costs], columns=COLUMNS), verdicts)
+    items.check_same_images({run: defined[run].digest for run in runs}, "test")
+    score_sets, categories, verdicts = [], [], []
+    if runs:
+        credit = {run: defined[run].credit for run in runs}
+        error = image_means({run: defined[run].error for run in runs}, _ERROR)
+        score_sets = [image_means(credit, _ACCURACY), error]
+        unlabelled = [defined[Run(WITHOUT, seed)] for seed in seeds]
+        measures = np.array(
+            [(one.variability, np.zeros(len(basic)), one.room) for one in unlabelled]
+        )
+        varies, _, room = measures.mean(axis=0)
+        for code, rows in enumerate(members(unlabelled[0].category, len(basic))):
+            accuracy = image_means({run: credit[run][rows] for run in runs}, _ACCURACY)
+            without, with_labels = accuracy.rows.value.to_numpy().reshape(2, -1)
+            measures[:, 1, code], gain = with_labels - without, _from_labels(accuracy)
+            numbers = varies[code], room[code], len(rows), gain.value, *gain.interval()
+            categories.append((basic[code], *numbers))
+        verdicts = [_helps_variable(measures, settings), _costs_reconstruction(error, settings)]
+    outputs.write_scores(score_sets)
+    outputs.write_rows(categories, _CATEGORY_COLUMNS, CATEGORIES)
+    write_table(pd.DataFrame(verdicts, columns=COLUMNS), outputs.layout.work(VERDICTS))
 
 
 def _measure(train: Path, test: Path, taxonomy: Taxonomy) -> _Measured:
     trained, tested = read_features(train), read_features(test)
-    codes, order = category_codes(trained, taxonomy), fresh_order(tested)
-    fresh_codes(tested, taxonomy)
-    category = category_codes(tested, taxonomy)[order]
+    codes, order = items.category_codes(trained, taxonomy), items.fresh_order(tested)
+    items.fresh_codes(tested, taxonomy)
+    category = items.category_codes(tested, taxonomy)[order]
     if _ERROR not in tested.extras:
         raise InputError(f"{test.name} has no `{_ERROR}`.")
     check_rows(trained.features, trained.image, nonzero=True)
@@ -122,12 +91,8 @@ def _measure(train: Path, test: Path, taxonomy: Taxonomy) -> _Measured:
         category,
         prototype_credit(tested.features[order], category, sums),
         tested.extras[_ERROR][order].astype(np.float64),
-        sample_digest(tested, order),
+        items.sample_digest(tested, order),
     )
-
-
-def _score_set(runs: list[Run], metric: str, per_image: np.ndarray) -> ScoreSet:
-    return image_means(dict(zip(runs, per_image, strict=True)), metric)
 
 
 def _from_labels(score_set: ScoreSet) -> Contrast:

@@ -5,23 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from labels_matter.analysis import representations as names
 from labels_matter.analysis.ceiling import Ceiling
 from labels_matter.analysis.inputs import Categories
+from labels_matter.analysis.items import Undefined
 from labels_matter.analysis.prototypes import Prototypes, load_prototypes
 from labels_matter.analysis.readout import Readout
-from labels_matter.analysis.representations import (
-    LEARNED,
-    NULL_BOUND,
-    ODD_GROUP,
-    OF_CATEGORIES,
-    PAPER_REPRESENTATIONS,
-    PLAIN,
-    TEST_PROTOTYPES,
-    TRAINING_PROTOTYPES,
-)
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
-from labels_matter.analysis.undefined import Undefined
 from labels_matter.behaviour.judgments import load_judgments
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import NO_SEED, Run
@@ -40,17 +31,17 @@ def score_categories(
             rows = rows_of(name, judgments.items, given.taxonomy.basic)
             groups = np.array(given.taxonomy.codes(given.group_level))[rows][judgments.odd_last()]
         spanned = 0 if groups is None else count_groups(groups)
-        capacity = (len(given.prototypes) + 1) * len(OF_CATEGORIES)
+        capacity = (len(given.prototypes) + 1) * len(names.OF_CATEGORIES)
         sheet = Scoresheet(name, judgments, capacity, averaged=True, groups=spanned)
         for run, file in given.prototypes.items():
             with undefined.noting(file, run):
                 _add_run(sheet, run, load_prototypes(file), readout)
         ceiling = None
-        if readout.name == PLAIN:
+        if readout.name == names.PLAIN:
             ceiling = Ceiling(name, judgments)
-            sheet.add_null_bound(NULL_BOUND)
+            sheet.add_null_bound(names.NULL_BOUND)
             if groups is not None:
-                sheet.add_bound(ODD_GROUP, odd_group_credit(groups))
+                sheet.add_bound(names.ODD_GROUP, odd_group_credit(groups))
             if name in given.held_out:
                 _add_held_out(sheet, given.held_out[name])
         for split in _splits(readout.scores(judgments.items, sheet.odd_last), spanned):
@@ -75,8 +66,10 @@ def _add_run(sheet: Scoresheet, run: Run, loaded: Prototypes, readout: Readout) 
 
     for representation, draws in loaded.vectors.items():
         # A fit for each draw and each resample would take a hundred times as long.
-        if readout.name != LEARNED or representation == TRAINING_PROTOTYPES:
-            resampled = earned(loaded.test_resamples) if representation == TEST_PROTOTYPES else []
+        if readout.name != names.LEARNED or representation == names.TRAINING_PROTOTYPES:
+            resampled = (
+                earned(loaded.test_resamples) if representation == names.TEST_PROTOTYPES else []
+            )
             sheet.add_draws(run, representation, earned(draws), resampled)
 
 
@@ -84,7 +77,7 @@ def _add_held_out(sheet: Scoresheet, path: Path) -> None:
     earned = np.load(path)
     if earned.shape != (len(sheet.odd_last),) or not np.all((earned >= 0) & (earned <= 1)):
         raise InputError(f"{path} must hold a credit from 0 to 1 per judgment of {sheet.name!r}.")
-    for representation in PAPER_REPRESENTATIONS:
+    for representation in names.PAPER_REPRESENTATIONS:
         sheet.add(FITTED, representation, earned.astype(np.float64))
 
 

@@ -5,12 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from labels_matter.analysis.representations import (
-    BAYES_BOUND,
-    CEILING_LOWER,
-    NOISE_CEILING,
-    OF_BOUNDS,
-)
+from labels_matter.analysis import representations as names
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
 from labels_matter.behaviour.judgments import Judgments
@@ -33,21 +28,23 @@ class Ceiling:
         self._bounds = Scoresheet(name, judgments, 2, averaged=False)
         votes = self._bounds.votes
         self._repeated = votes.repeated
-        self._bounds.add_bound(BAYES_BOUND, np.nan_to_num(ceilings.bayes_credit(votes)))
+        self._bounds.add_bound(names.BAYES_BOUND, np.nan_to_num(ceilings.bayes_credit(votes)))
         self._exact = None
         if judgments.best_chance is None:
             lower = np.nan_to_num(ceilings.leave_one_out_credit(votes))
-            self._bounds.add_bound(CEILING_LOWER, lower)
+            self._bounds.add_bound(names.CEILING_LOWER, lower)
         else:
             self._exact = Scoresheet(name, judgments, 1, averaged=True)
-            self._exact.add_bound(NOISE_CEILING, judgments.best_chance)
+            self._exact.add_bound(names.NOISE_CEILING, judgments.best_chance)
 
     def score_sets(self, split: Split, scores: ScoreSet) -> Iterator[ScoreSet]:
         """The bounds and, where the ceiling is known, it and each score's share of it."""
         bounds = self._bounds.score_set(split._replace(inside=split.inside & self._repeated))
         ceiling = self._exact.score_set(split) if self._exact else None
         if not self._exact and bounds and self._close(bounds, split):
-            ceiling = bounds.where(bounds.rows.model == BAYES_BOUND).assign(model=NOISE_CEILING)
+            ceiling = bounds.where(bounds.rows.model == names.BAYES_BOUND).assign(
+                model=names.NOISE_CEILING
+            )
         shares = _shares(scores, ceiling) if ceiling else None
         yield from filter(None, (bounds, ceiling, shares))
 
@@ -61,7 +58,7 @@ class Ceiling:
 
 def _shares(scores: ScoreSet, ceiling: ScoreSet) -> ScoreSet | None:
     """How far each model gets from chance to the ceiling, whose error is added as independent."""
-    scores = scores.where(scores.rows.representation != OF_BOUNDS)
+    scores = scores.where(scores.rows.representation != names.OF_BOUNDS)
     headroom = ceiling.rows.value.item() - CHANCE
     variance = np.max([ceiling.covariance, *ceiling.floors])
     # A share of the way to a ceiling that may be at chance has no bounded interval.

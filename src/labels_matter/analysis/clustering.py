@@ -6,8 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from labels_matter.analysis.items import fresh_codes, fresh_order, sample_digest, seeded_numbers
-from labels_matter.analysis.undefined import Undefined
+from labels_matter.analysis.items import (
+    Undefined,
+    fresh_codes,
+    fresh_order,
+    sample_digest,
+    seeded_numbers,
+)
 from labels_matter.common.runs import Run
 from labels_matter.io.features import read_features
 from labels_matter.io.files import write_text
@@ -45,11 +50,9 @@ def _measure(path: Path, run: Run, taxonomy: Taxonomy, group_level: str | None) 
         measured = measure_levels(matrix, partition, levels, groups, image)
     measures = []
     for level, metrics in measured.items():
-        for metric, (value, *replicates) in metrics.items():
-            if np.isfinite(value):
-                measures.append(
-                    {"level": level, "metric": metric, "value": value, "replicates": replicates}
-                )
+        for metric, values in metrics.items():
+            if np.isfinite(values[0]):
+                measures.append((level, metric, *values))
             elif metric in WHY_UNDEFINED:
                 undefined.rows.append((*run, f"It has no {metric}: {WHY_UNDEFINED[metric]}."))
     return {"n": len(image), "images": digest, "measures": measures, "undefined": undefined.rows}

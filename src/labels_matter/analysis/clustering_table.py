@@ -2,38 +2,30 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from labels_matter.analysis.items import check_same_images
-from labels_matter.analysis.score_sets import ScoreSet, write_score_sets
-from labels_matter.common.runs import Run
+from labels_matter.analysis.outputs import Outputs
+from labels_matter.analysis.score_sets import ScoreSet
+from labels_matter.common.runs import RunFiles
 from labels_matter.measures.uncertainty import jackknife_covariance
 
 COLUMNS = ("model", "seed", "level", "n", "metric", "value")
 
 
-def tabulate_clustering(
-    measured: Mapping[Run, Path], table: Path, sampling: Path, test_table: Path, test_sampling: Path
-) -> None:
-    """Join the files that `measure_clustering` wrote, with a score set per level and metric."""
-    results = {run: json.loads(path.read_bytes()) for run, path in measured.items()}
-    _write({run: one["train"] for run, one in results.items()}, "training", table, sampling)
-    _write({run: one["test"] for run, one in results.items()}, "test", test_table, test_sampling)
-
-
-def _write(results: Mapping[Run, Any], images: str, table: Path, sampling: Path) -> None:
-    check_same_images({run: result["images"] for run, result in results.items()}, images)
-    rows, replicates = defaultdict(list), defaultdict(list)
-    for run, result in results.items():
-        for measure in result["measures"]:
-            level, metric = key = measure["level"], measure["metric"]
-            rows[key].append((*run, level, result["n"], metric, measure["value"]))
-            replicates[key].append(measure["replicates"])
+def tabulate_clustering(measured: RunFiles, images: str, outputs: Outputs) -> None:
+    """Join what `measure_clustering` found of the `train` or `test` images, by level and metric."""
+    digests, rows, replicates = {}, defaultdict(list), defaultdict(list)
+    for run, path in measured.items():
+        result = json.loads(path.read_bytes())[images]
+        digests[run] = result["images"]
+        outputs.undefined.rows += result["undefined"]
+        for level, metric, value, *without_folds in result["measures"]:
+            rows[level, metric].append((*run, level, result["n"], metric, value))
+            replicates[level, metric].append(without_folds)
+    check_same_images(digests, "training" if images == "train" else images)
     score_sets = [
         ScoreSet(
             pd.DataFrame(rows[key], columns=COLUMNS),
@@ -42,5 +34,4 @@ def _write(results: Mapping[Run, Any], images: str, table: Path, sampling: Path)
         )
         for key, folds in replicates.items()
     ]
-    undefined = [row for result in results.values() for row in result["undefined"]]
-    write_score_sets(score_sets, table, sampling, COLUMNS, undefined)
+    outputs.write_scores(score_sets, COLUMNS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -112,39 +113,28 @@ class Contrasts:
             return Contrast(np.nan, Estimate(np.nan, np.nan, self.score_set.df, seeds=0), limits)
         means = self._values[np.array([one.at(seeds) for one in measurements])].mean(axis=1)
         value = float(weights @ means)
+        estimate = partial(self._estimate, measurements, seeds, pool)
         if self.scale.kind != "log":
-            return Contrast(value, self._not_certain(measurements, weights, seeds, pool), limits)
+            return Contrast(value, self._not_certain(estimate(weights), len(weights)), limits)
         if means.min() <= 0:
-            return Contrast(value, self._estimate(measurements, weights, seeds), limits)
+            return Contrast(value, self._estimate(measurements, seeds, (), weights), limits)
 
         # To first order, the log of a sum errs by its terms' errors over that sum.
         up, down = weights.clip(min=0), -weights.clip(max=0)
         added, taken = float(up @ means), float(down @ means)
         of_added, of_taken = up / added, down / (taken or 1)
-        test = self._estimate(measurements, of_added - of_taken, seeds, pool)
-        if not taken or not test.error:
-            slope, error = 0.0, 0.0
-        else:
-            first, second = (
-                self._estimate(measurements, part, seeds, pool).error ** 2
-                for part in (of_added, of_taken)
-            )
+        test, slope, error = estimate(of_added - of_taken), 0.0, 0.0
+        if taken and test.error:
+            first, second = estimate(of_added).error ** 2, estimate(of_taken).error ** 2
             slope = float(np.clip((first - second) / test.error**2 - 1, -2, 0)) / 2
             error = np.sqrt(max(second - (slope * test.error) ** 2, 0))
         test = replace(test, value=np.log(added / (taken or 1)))
         return Contrast(value, test, limits, _Logs(added, taken, slope, error))
 
-    def _not_certain(
-        self,
-        measurements: Sequence[ModelRows],
-        weights: np.ndarray,
-        seeds: Sequence[int],
-        pool: Sequence[ModelRows],
-    ) -> Estimate:
+    def _not_certain(self, estimate: Estimate, terms: int) -> Estimate:
         """Two models that agree on every unit of a sample may still differ on the next one."""
-        estimate = self._estimate(measurements, weights, seeds, pool)
         # A single proportion gets Wilson's interval, which allows for this by itself.
-        of_proportions = self.scale.kind == "proportion" and len(weights) > 1
+        of_proportions = self.scale.kind == "proportion" and terms > 1
         if estimate.error < _NO_ERROR and (of_proportions or self.scale.kind == "share"):
             one_unit = (self.scale.most - self.scale.least) / (self.score_set.df + 1)
             return replace(estimate, error=one_unit, seed_share=0)
@@ -153,9 +143,9 @@ class Contrasts:
     def _estimate(
         self,
         measurements: Sequence[ModelRows],
-        weights: np.ndarray,
         seeds: Sequence[int],
-        pool: Sequence[ModelRows] = (),
+        pool: Sequence[ModelRows],
+        weights: np.ndarray,
     ) -> Estimate:
         positions = np.array([one.at(seeds) for one in measurements])
         values = self._values[positions]

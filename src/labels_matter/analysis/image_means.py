@@ -2,28 +2,25 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
 from labels_matter.analysis.measure import FeatureFiles, ImageMeasure
-from labels_matter.analysis.score_sets import image_means, write_score_sets
-from labels_matter.analysis.undefined import Undefined
+from labels_matter.analysis.outputs import Outputs
+from labels_matter.analysis.score_sets import image_means
 from labels_matter.common.runs import Run
 from labels_matter.io.features import read_features
 from labels_matter.measures.vectors import check_rows, check_varied
 
 
-def tabulate_image_means(
-    measure: ImageMeasure, files: FeatureFiles, table: Path, sampling: Path
-) -> None:
+def tabulate_image_means(measure: ImageMeasure, files: FeatureFiles, outputs: Outputs) -> None:
     """Each run's mean over the test images that did not leak."""
     values: dict[str, dict[Run, np.ndarray]] = defaultdict(dict)
-    digests, undefined = {}, Undefined()
+    digests = {}
     for run, path in files.test.items():
         train, test = read_features(files.train[run]), read_features(path)
-        with undefined.noting(path, run):
+        with outputs.undefined.noting(path, run):
             order = fresh_order(test)
             digests[run] = sample_digest(test, order)
             for file in (train, test):
@@ -32,8 +29,7 @@ def tabulate_image_means(
             for metric, per_image in measure.values(train, test, files.taxonomy).items():
                 values[metric][run] = per_image[order]
     check_same_images(digests, "test")
-    score_sets = [
+    outputs.write_scores(
         replace(image_means(runs, metric), scale=measure.scales[metric])
         for metric, runs in values.items()
-    ]
-    write_score_sets(score_sets, table, sampling, undefined=undefined.rows)
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from labels_matter.common.runs import Run
+from labels_matter.common.runs import RunFiles
 from labels_matter.study.taxonomy import Taxonomy
 
 
@@ -14,7 +14,7 @@ class Categories:
     """`held_out` maps a set of `judgments` to the out-of-fold credit of a SPoSE fitted to it."""
 
     judgments: Mapping[str, Path]
-    prototypes: Mapping[Run, Path]
+    prototypes: RunFiles
     taxonomy: Taxonomy
     group_level: str | None
     held_out: Mapping[str, Path] = field(default_factory=dict)
@@ -31,8 +31,8 @@ class Benchmark:
     name: str
     judgments: Path
     trained: tuple[str, ...]
-    photographed: Mapping[Run, Path]
-    tabled: Mapping[Run, Path] = field(default_factory=dict)
+    photographed: RunFiles
+    tabled: RunFiles = field(default_factory=dict)
     repeats: Path | None = None
     collection: str = ""
 

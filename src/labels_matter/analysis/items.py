@@ -1,4 +1,4 @@
-"""Joining the rows of feature files to a taxonomy, and to each other, by id."""
+"""Joining feature files to a taxonomy and to each other by id, and saying which is at fault."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from labels_matter.common.errors import InputError, suggestion
+from labels_matter.common.errors import InputError, UndefinedError, suggestion
 from labels_matter.common.runs import Run
 from labels_matter.io.features import Features
 from labels_matter.measures.vectors import name_rows
@@ -24,6 +24,22 @@ def blaming(path: Path, run: Run | None = None) -> Iterator[None]:
     except InputError as error:
         place = f"{run.model}, seed {run.seed} ({path})" if run else path
         raise type(error)(f"{place}: {error}") from error
+
+
+class Undefined:
+    """The runs for which a measure has no value. `rows` has each one's model, seed and reason."""
+
+    def __init__(self) -> None:
+        self.rows: list[tuple[str, int, str]] = []
+
+    @contextmanager
+    def noting(self, path: Path, run: Run) -> Iterator[None]:
+        """Skip the rest of the block if the run's vectors are degenerate. Other errors go on."""
+        with blaming(path, run):
+            try:
+                yield
+            except UndefinedError as error:
+                self.rows.append((*run, str(error)))
 
 
 def category_codes(features: Features, taxonomy: Taxonomy) -> np.ndarray:

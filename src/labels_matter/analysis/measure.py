@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     import numpy as np
     from matplotlib.axes import Axes
 
-    from labels_matter.common.runs import Run
+    from labels_matter.analysis.outputs import Outputs
+    from labels_matter.common.runs import RunFiles
     from labels_matter.io.features import Features
     from labels_matter.study.taxonomy import Taxonomy
     from labels_matter.workflow.layout import Layout
@@ -66,10 +67,16 @@ class Measure(Kind):
             *map(layout.work, self.verdict_files),
         ]
 
+    def writer(self, layout: Layout, table: str = "") -> Outputs:
+        """For its main table, unless another is named."""
+        from labels_matter.analysis.outputs import Outputs
+
+        return Outputs(layout, table or self.kind)
+
 
 class FeatureFiles(NamedTuple):
-    train: Mapping[Run, Path]
-    test: Mapping[Run, Path]
+    train: RunFiles
+    test: RunFiles
     taxonomy: Taxonomy
 
 
@@ -97,7 +104,7 @@ class ImageMeasure(Measure):
     def tabulate(self, given: FeatureFiles, layout: Layout) -> None:
         from labels_matter.analysis.image_means import tabulate_image_means
 
-        tabulate_image_means(self, given, layout.table(self.kind), layout.sampling(self.kind))
+        tabulate_image_means(self, given, self.writer(layout))
 
 
 def take_measure(measure: Measure, given: Any, layout: Layout) -> None:

@@ -6,16 +6,39 @@ The paper's figures are shown beside the verdicts, and enter none of them.
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from labels_matter.analysis.representations import (
-    CONCEPT_PROTOTYPES,
-    SINGLE_EXEMPLARS,
-    TEST_PROTOTYPES,
-    TRAINING_PROTOTYPES,
-)
+from labels_matter.analysis import representations as names
 from labels_matter.study.conditions import PAPER_CONDITIONS
 
 PAPER = "Ahn et al."
 _VECTORS = ("basic_vectors", "superordinate_vectors")
+
+_BEST = "Of the paper's eight ways to train, superordinate labels best predict {judges}"
+_BEST_WHERE = "Superordinate labels best predict {judges} where the three items come from"
+_BEATS_BASIC = "superordinate labels predict {judges} better than basic labels do."
+_AVERAGE = "A category's average {} image predicts {{judges}} better than {} does."
+_STATEMENTS = {
+    "superordinate_best": f"{_BEST} on the trained categories.",
+    "superordinate_best_things": f"{_BEST} on new concepts.",
+    "beats_basic_things": f"On new concepts, {_BEATS_BASIC}",
+    "best_across_groups": f"{_BEST_WHERE} three groups.",
+    "best_within_group": f"{_BEST_WHERE} one group.",
+    "beats_basic_within_group": f"Within one group, {_BEATS_BASIC}",
+    "training_beats_test": _AVERAGE.format("training", "its average test image"),
+    "test_beats_exemplars": _AVERAGE.format("test", "a single image"),
+}
+# The claim, its split of the judgments, the conditions that must be beaten, and the paper's figure.
+_SUPERORDINATE_LEADS = (
+    ("superordinate_best", "sample_mean", PAPER_CONDITIONS, "0.00 (0.74 against 0.74)"),
+    ("superordinate_best_things", "unseen", PAPER_CONDITIONS, "Not tested there"),
+    ("beats_basic_things", "unseen", ("basic",), "Not tested there; 0.04 on trained categories"),
+    ("best_across_groups", "3", PAPER_CONDITIONS, "0.02 (0.63 against 0.61)"),
+    ("best_within_group", "1", PAPER_CONDITIONS, "−0.06 (0.59 against 0.65)"),
+    ("beats_basic_within_group", "1", ("basic",), "0.03 (0.59 against 0.56)"),
+)
+_BETTER_REPRESENTATIONS = (
+    ("training_beats_test", names.TRAINING_PROTOTYPES, names.TEST_PROTOTYPES),
+    ("test_beats_exemplars", names.TEST_PROTOTYPES, names.SINGLE_EXEMPLARS),
+)
 
 # Weighted measurements, each picked out by the values of some columns.
 Terms = list[tuple[float, Mapping[str, str]]]
@@ -65,77 +88,12 @@ def _leads(
 
 
 def _of_judgments(run: list[str], titles: Mapping[str, str]) -> Iterator[Claim]:
-    best = _leads("Odd-one-out accuracy", ["superordinate"], PAPER_CONDITIONS, titles)
-    predict_best = "Of the paper's eight ways to train, superordinate labels best predict {judges}"
-
-    def keys(split: str, representation: str = TRAINING_PROTOTYPES) -> dict[str, str]:
-        return {"metric": "accuracy", "split": split, "representation": representation}
-
-    yield Claim(
-        "superordinate_best",
-        f"{predict_best} on the trained categories.",
-        "0.00 (0.74 against 0.74)",
-        "triplets",
-        keys("sample_mean"),
-        best,
-    )
-    yield Claim(
-        "superordinate_best_things",
-        f"{predict_best} on new concepts.",
-        "Not tested there",
-        "triplets",
-        keys("unseen", CONCEPT_PROTOTYPES),
-        best,
-    )
-    yield Claim(
-        "beats_basic_things",
-        "On new concepts, superordinate labels predict {judges} better than basic labels do.",
-        "Not tested there; 0.04 on trained categories",
-        "triplets",
-        keys("unseen", CONCEPT_PROTOTYPES),
-        _leads("Odd-one-out accuracy", ["superordinate"], ["basic"], titles),
-    )
-    yield Claim(
-        "best_across_groups",
-        "Superordinate labels best predict {judges} where the three items come from three groups.",
-        "0.02 (0.63 against 0.61)",
-        "triplets",
-        keys("3"),
-        best,
-    )
-    yield Claim(
-        "best_within_group",
-        "Superordinate labels best predict {judges} where the three items come from one group.",
-        "−0.06 (0.59 against 0.65)",
-        "triplets",
-        keys("1"),
-        best,
-    )
-    yield Claim(
-        "beats_basic_within_group",
-        "Within one group, superordinate labels predict {judges} better than basic labels do.",
-        "0.03 (0.59 against 0.56)",
-        "triplets",
-        keys("1"),
-        _leads("Odd-one-out accuracy", ["superordinate"], ["basic"], titles),
-    )
-    if not run:
-        return
-    for name, statement, better, worse in (
-        (
-            "training_beats_test",
-            "A category's average training image predicts {judges} better than its average test "
-            "image does.",
-            TRAINING_PROTOTYPES,
-            TEST_PROTOTYPES,
-        ),
-        (
-            "test_beats_exemplars",
-            "A category's average test image predicts {judges} better than a single image does.",
-            TEST_PROTOTYPES,
-            SINGLE_EXEMPLARS,
-        ),
-    ):
+    for name, split, rivals, figure in _SUPERORDINATE_LEADS:
+        vectors = names.CONCEPT_PROTOTYPES if split == "unseen" else names.TRAINING_PROTOTYPES
+        keys = {"metric": "accuracy", "split": split, "representation": vectors}
+        leads = _leads("Odd-one-out accuracy", ["superordinate"], rivals, titles)
+        yield Claim(name, _STATEMENTS[name], figure, "triplets", keys, leads)
+    for name, better, worse in _BETTER_REPRESENTATIONS if run else ():
         terms: Terms = [
             (sign / len(run), {"model": model, "representation": representation})
             for model in run
@@ -144,7 +102,7 @@ def _of_judgments(run: list[str], titles: Mapping[str, str]) -> Iterator[Claim]:
         measure = f"Odd-one-out accuracy: {better} minus {worse}".replace("_", " ")
         yield Claim(
             name,
-            statement,
+            _STATEMENTS[name],
             "Higher, in its Figure 3",
             "triplets",
             {"metric": "accuracy", "split": "sample_mean"},

@@ -33,20 +33,18 @@ def choose_photographs(
     is each concept's first by name.
     """
     code = {folded(name): index for index, name in enumerate(concepts)}
-    concept = np.where(fresh, [code.get(folded(name), -1) for name in basic.tolist()], -1).astype(
-        int
-    )
+    codes = np.array([code.get(folded(name), -1) for name in basic.tolist()], int)
+    concept = np.where(fresh, codes, -1)
     seen = np.array([has_letter(name, SEEN) for name in image.tolist()], bool)
     candidates = np.flatnonzero((concept >= 0) & (seen | ~seen.any()))
     candidates = candidates[image[candidates].argsort()]
     first = candidates[np.unique(concept[candidates], return_index=True)[1]]
     reference = np.full(len(image), -1)
     reference[first] = concept[first]
+    how = SEEN_BY_PARTICIPANTS if seen.any() else FIRST_BY_NAME
     return {
         CONCEPT_PROTOTYPES: Photographs(concept, ALL),
-        REFERENCE_IMAGES: Photographs(
-            reference, SEEN_BY_PARTICIPANTS if seen.any() else FIRST_BY_NAME
-        ),
+        REFERENCE_IMAGES: Photographs(reference, how),
     }
 
 
@@ -54,12 +52,12 @@ def count_scored(
     name: str, judgments: Judgments, chosen: Mapping[str, Photographs]
 ) -> dict[str, int]:
     """How many judgments each representation has pictures for. It refuses none at all."""
-    pictured = {key: one.covers(len(judgments.items)) for key, one in chosen.items()}
-    counts = {key: int(has[judgments.triplets].all(axis=1).sum()) for key, has in pictured.items()}
+    covered = {key: one.covers(len(judgments.items)) for key, one in chosen.items()}
+    counts = {key: int(has[judgments.triplets].all(axis=1).sum()) for key, has in covered.items()}
     if not counts[CONCEPT_PROTOTYPES]:
         raise InputError(
             f"None of the {len(judgments.choice):,} triplets of {name!r} has a photograph of all "
-            f"three concepts: {pictured[CONCEPT_PROTOTYPES].sum():,} of its "
+            f"three concepts: {covered[CONCEPT_PROTOTYPES].sum():,} of its "
             f"{len(judgments.items):,} concepts have one. Give more photographs, named or filed "
             "by THINGS concept id, or turn the benchmark off."
         )

@@ -7,22 +7,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from labels_matter.analysis.items import (
-    blaming,
-    category_codes,
-    fresh_codes,
-    id_order,
-    seeded_numbers,
-)
-from labels_matter.analysis.representations import (
-    OF_CATEGORIES,
-    PAPER_REPRESENTATIONS,
-    SINGLE_EXEMPLARS,
-    TEST_PROTOTYPES,
-    TRAINING_PROTOTYPES,
-    TRAINING_PROTOTYPES_FEW,
-    TRAINING_PROTOTYPES_ONE,
-)
+from labels_matter.analysis import items
+from labels_matter.analysis import representations as names
 from labels_matter.common.errors import InputError, UndefinedError
 from labels_matter.images.exemplars import find_exemplars
 from labels_matter.io.features import read_features
@@ -46,17 +32,18 @@ class Prototypes:
     test_resamples: np.ndarray
 
 
-@dataclass(frozen=True)
 class _Images:
     """A feature file whose rows are known to cover the taxonomy's categories."""
 
-    vectors: np.ndarray
-    image: np.ndarray
-    codes: np.ndarray
-    fresh: np.ndarray
-
-    def counts(self) -> np.ndarray:
-        return np.bincount(self.codes[self.fresh])
+    def __init__(self, path: Path, taxonomy: Taxonomy) -> None:
+        file = read_features(path)
+        self.vectors, self.image, self.fresh = file.features, file.image, file.fresh
+        with items.blaming(path):
+            self.codes = items.category_codes(file, taxonomy)
+            items.id_order(file)
+            matrix = as_matrix(file.features)
+            self.counts = np.bincount(items.fresh_codes(file, taxonomy))
+        check_rows(matrix, file.image, nonzero=False)
 
     def means(self) -> np.ndarray:
         return group_means(self.vectors, self.codes, self.fresh)[None]
@@ -66,23 +53,23 @@ class _Images:
         means = np.empty((draws, len(sizes), self.vectors.shape[1]), np.float32)
         for code, size in enumerate(sizes):
             rows = np.flatnonzero(self.fresh & (self.codes == code))
-            picks = rows[seeded_numbers(self.image[rows], draws, purpose).argsort(axis=0)[:size]]
+            picks = rows[
+                items.seeded_numbers(self.image[rows], draws, purpose).argsort(axis=0)[:size]
+            ]
             for draw, picked in enumerate(picks.T):
                 means[draw, code] = self.vectors[picked].mean(axis=0, dtype=np.float64)
         return means
 
     def resampled_means(self) -> np.ndarray:
         """A bootstrap of `means`. Of n images it draws n - 1, for an unbiased variance."""
-        means = np.empty((_RESAMPLES, len(self.counts()), self.vectors.shape[1]), np.float32)
+        means = np.empty((_RESAMPLES, len(self.counts), self.vectors.shape[1]), np.float32)
         for code in range(means.shape[1]):
             rows = np.flatnonzero(self.fresh & (self.codes == code))
             rows = rows[self.image[rows].argsort()]
-            picks = seeded_numbers(
-                self.image[rows[1:] if rows[1:].size else rows], _RESAMPLES, "resamples"
-            )
-            counts = np.array(
-                [np.bincount(one, minlength=len(rows)) for one in (picks.T % len(rows)).astype(int)]
-            )
+            ids = self.image[rows[1:] if rows[1:].size else rows]
+            picks = items.seeded_numbers(ids, _RESAMPLES, "resamples")
+            drawn = (picks.T % len(rows)).astype(int)
+            counts = np.array([np.bincount(one, minlength=len(rows)) for one in drawn])
             means[:, code] = (counts / len(picks)) @ self.vectors[rows]
         return means
 
@@ -115,30 +102,32 @@ def _representations(
     vectors = {}
     ones = np.ones(len(taxonomy.basic), int)
     if categories is not None:
-        table = _read(categories, taxonomy)
-        repeated = np.flatnonzero(table.counts() > 1)
+        table = _Images(categories, taxonomy)
+        repeated = np.flatnonzero(table.counts > 1)
         if repeated.size:
             raise InputError(
                 f"{categories} has more than one row for {name_rows(repeated, taxonomy.basic)}."
             )
-        vectors = dict.fromkeys(PAPER_REPRESENTATIONS, table.means())
+        vectors = dict.fromkeys(names.PAPER_REPRESENTATIONS, table.means())
     if test is not None:
-        tested = _read(test, taxonomy)
-        vectors[TEST_PROTOTYPES] = tested.means()
+        tested = _Images(test, taxonomy)
+        vectors[names.TEST_PROTOTYPES] = tested.means()
         vectors[_TEST_RESAMPLES] = tested.resampled_means()
         if "exemplar" in taxonomy.ids:
-            with blaming(test):
+            with items.blaming(test):
                 basic = np.array(taxonomy.basic)[tested.codes]
                 rows = find_exemplars(taxonomy, tested.image.tolist(), basic.tolist())
-            vectors[SINGLE_EXEMPLARS] = tested.vectors[list(rows)][None]
+            vectors[names.SINGLE_EXEMPLARS] = tested.vectors[list(rows)][None]
         else:
-            vectors[SINGLE_EXEMPLARS] = tested.drawn_means(ones, draws, "exemplars")
+            vectors[names.SINGLE_EXEMPLARS] = tested.drawn_means(ones, draws, "exemplars")
     if train is not None:
-        trained = _read(train, taxonomy)
-        vectors[TRAINING_PROTOTYPES] = trained.means()
-        vectors[TRAINING_PROTOTYPES_ONE] = trained.drawn_means(ones, draws, "one")
+        trained = _Images(train, taxonomy)
+        vectors[names.TRAINING_PROTOTYPES] = trained.means()
+        vectors[names.TRAINING_PROTOTYPES_ONE] = trained.drawn_means(ones, draws, "one")
         if test is not None:
-            vectors[TRAINING_PROTOTYPES_FEW] = trained.drawn_means(tested.counts(), draws, "few")
+            vectors[names.TRAINING_PROTOTYPES_FEW] = trained.drawn_means(
+                tested.counts, draws, "few"
+            )
     return vectors
 
 
@@ -148,17 +137,6 @@ def load_prototypes(path: Path) -> Prototypes:
             raise UndefinedError(file.attrs["undefined"])
         return Prototypes(
             tuple(file["basic"].asstr("utf-8")[()]),
-            {name: file[name][()] for name in OF_CATEGORIES if name in file},
+            {name: file[name][()] for name in names.OF_CATEGORIES if name in file},
             file[_TEST_RESAMPLES][()] if _TEST_RESAMPLES in file else np.empty(0),
         )
-
-
-def _read(path: Path, taxonomy: Taxonomy) -> _Images:
-    features = read_features(path)
-    with blaming(path):
-        codes = category_codes(features, taxonomy)
-        id_order(features)
-        matrix = as_matrix(features.features)
-        fresh_codes(features, taxonomy)
-    check_rows(matrix, features.image, nonzero=False)
-    return _Images(features.features, features.image, codes, features.fresh)

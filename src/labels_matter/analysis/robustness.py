@@ -1,19 +1,18 @@
 """The robustness table: accuracy and stability of features at each grade of each distortion."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 
 from labels_matter.analysis.items import check_same_images
-from labels_matter.analysis.score_sets import image_means, write_score_sets
-from labels_matter.common.runs import Run
+from labels_matter.analysis.outputs import Outputs
+from labels_matter.analysis.score_sets import image_means
+from labels_matter.common.runs import Run, RunFiles
 
 COLUMNS = ("model", "seed", "distortion", "strength", "n", "metric", "value")
 
 
-def tabulate_robustness(measured: Mapping[Run, Path], table: Path, sampling: Path) -> None:
+def tabulate_robustness(measured: RunFiles, outputs: Outputs) -> None:
     """Each file has `image`, and per grade `distortion`, `strength`, `stability` and `exact`.
 
     Only models with labels have `exact`.
@@ -33,4 +32,4 @@ def tabulate_robustness(measured: Mapping[Run, Path], table: Path, sampling: Pat
         image_means(runs, metric, distortion=distortion, strength=strength)
         for (distortion, strength, metric), runs in cells.items()
     ]
-    write_score_sets(score_sets, table, sampling, COLUMNS)
+    outputs.write_scores(score_sets, COLUMNS)

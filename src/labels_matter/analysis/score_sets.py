@@ -17,6 +17,8 @@ from labels_matter.io.tables import write_table
 from labels_matter.measures.scales import Scale
 from labels_matter.measures.uncertainty import mean_covariance
 
+MEAN_COLUMNS = ("model", "seed", "n", "metric", "value")
+
 
 @dataclass(frozen=True)
 class ScoreSet:
@@ -63,7 +65,7 @@ def write_score_sets(
     score_sets: Sequence[ScoreSet],
     table: Path,
     sampling: Path,
-    columns: Sequence[str] = ("model", "seed", "n", "metric", "value"),
+    columns: Sequence[str] = MEAN_COLUMNS,
     undefined: Sequence[tuple[str, int, str]] = (),
 ) -> None:
     """Write the rows as CSV and the whole score sets as HDF5. `columns` heads a table with no rows.

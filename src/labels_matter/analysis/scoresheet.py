@@ -1,11 +1,12 @@
 """Every model's credit on each judgment of a set, and the rows of the triplet table it gives."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.image_noise import ImageNoise
 from labels_matter.analysis.representations import OF_BOUNDS
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.behaviour.judgments import Judgments
@@ -48,7 +49,7 @@ class Scoresheet:
         self.name, self.judgments, self.odd_last = name, judgments, judgments.odd_last()
         self.votes = ceilings.count_votes(self.odd_last)
         self._items = self.odd_last if sampled_items else None
-        self._noise = ImageNoise(np.broadcast_to(np.int8(groups), len(self.odd_last)))
+        self._noise = _ImageNoise(np.broadcast_to(np.int8(groups), len(self.odd_last)))
         self._full = 60_000 if averaged else 6
         self._points = np.zeros((len(self.odd_last), capacity), np.min_scalar_type(self._full))
         self._width = 0
@@ -118,3 +119,38 @@ class Scoresheet:
         self._points[rows, self._width] = np.rint(credit * self._full)
         self._width += 1
         return self._width - 1
+
+
+class _ImageNoise:
+    """How accuracy would vary if the prototypes were made from other images.
+
+    It keeps each resample's credit summed within `cells`, a small whole number per judgment.
+    Any set of judgments that is scored, and any stratum, must be made of whole cells.
+    """
+
+    def __init__(self, cells: np.ndarray) -> None:
+        self._cells = cells
+        self._sums: dict[str, dict[int, np.ndarray]] = defaultdict(dict)
+
+    def add(
+        self, column: int, representation: str, credits: Sequence[np.ndarray], averaged: bool
+    ) -> None:
+        """`credits` are of resamples or, if `averaged`, of the draws whose mean is the score."""
+        if len(credits) > 1:
+            sums = np.array([np.bincount(self._cells, one) for one in credits])
+            divisor = (len(sums) - 1) * (len(sums) if averaged else 1)
+            self._sums[representation][column] = (sums - sums.mean(axis=0)) / np.sqrt(divisor)
+
+    def covariance(self, columns: int, rows: np.ndarray, strata: np.ndarray | None) -> np.ndarray:
+        """Of the columns' means over `rows`. Runs share their resamples, so they vary together."""
+        covariance = np.zeros((columns, columns))
+        if not self._sums:
+            return covariance
+        stratum = np.zeros(len(rows), int) if strata is None else strata[rows]
+        sizes = np.bincount(stratum)
+        weights = np.zeros(self._cells.max() + 1)
+        weights[self._cells[rows]] = 1 / (sizes[stratum] * np.count_nonzero(sizes))
+        for by_column in self._sums.values():
+            deviations = np.array(list(by_column.values())) @ weights
+            covariance[np.ix_(list(by_column), list(by_column))] = deviations @ deviations.T
+        return covariance

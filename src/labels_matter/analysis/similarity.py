@@ -1,25 +1,21 @@
 """The paper's Figure 2 as a table: how similar each pair of categories is, for each model."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from statistics import fmean
 
-import pandas as pd
-
 from labels_matter.analysis.items import blaming
+from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.prototypes import load_prototypes
 from labels_matter.analysis.representations import TRAINING_PROTOTYPES
 from labels_matter.common.errors import UndefinedError
-from labels_matter.common.runs import Run
-from labels_matter.io.tables import write_table
+from labels_matter.common.runs import RunFiles
 from labels_matter.measures.odd_one_out import similarity_matrix
 
 COLUMNS = ("model", "first", "second", "value")
 
 
-def tabulate_similarity(prototypes: Mapping[Run, Path], table: Path) -> None:
+def tabulate_similarity(prototypes: RunFiles, outputs: Outputs) -> None:
     """Write the cosine of training prototypes for every ordered pair, averaged over seeds.
 
     Seeds do not share a coordinate system, so their cosines are averaged, never their vectors.
@@ -34,5 +30,4 @@ def tabulate_similarity(prototypes: Mapping[Run, Path], table: Path) -> None:
                 for first, row in zip(loaded.basic, matrix.tolist(), strict=True):
                     for second, cosine in zip(loaded.basic, row, strict=True):
                         cosines[run.model, first, second].append(cosine)
-    rows = [(*pair, fmean(seeds)) for pair, seeds in cosines.items()]
-    write_table(pd.DataFrame(rows, columns=COLUMNS), table)
+    outputs.write_rows([(*pair, fmean(seeds)) for pair, seeds in cosines.items()], COLUMNS)

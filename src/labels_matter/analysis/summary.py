@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis import undefined as undefined_runs
 from labels_matter.analysis.contrasts import Contrasts, ModelRows
 from labels_matter.analysis.score_sets import read_score_sets, read_undefined
 from labels_matter.io.tables import write_table
@@ -21,6 +20,7 @@ KEYS = (
 _MEASURED = ["seeds", "n", "estimate", "low", "high"]
 _SUMMARY = ["table", "model", *KEYS, *_MEASURED, "readout"]
 _CONTRASTS = ["table", "model", "other", *KEYS, *_MEASURED, "p", "p_adjusted", "readout", "family"]
+_UNDEFINED = ["table", "model", "seed", "reason"]
 
 Row = dict[str, Any]
 Pair = tuple[str, str]
@@ -55,7 +55,7 @@ def summarise(
     write_table(pd.DataFrame(means, columns=_SUMMARY), summary)
     write_table(pd.DataFrame(differences, columns=_CONTRASTS), contrasts)
     reasons = [(table, *row) for table, path in sampling.items() for row in read_undefined(path)]
-    write_table(pd.DataFrame(reasons, columns=undefined_runs.COLUMNS).drop_duplicates(), undefined)
+    write_table(pd.DataFrame(reasons, columns=_UNDEFINED).drop_duplicates(), undefined)
 
 
 def _cells(measured: Contrasts) -> Iterator[tuple[Row, dict[str, ModelRows]]]:

@@ -1,5 +1,7 @@
 """A run: one model with one seed."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 # References and bounds do not depend on a seed, and are filed under this one.
@@ -9,3 +11,6 @@ NO_SEED = 0
 class Run(NamedTuple):
     model: str
     seed: int
+
+
+RunFiles = Mapping[Run, Path]

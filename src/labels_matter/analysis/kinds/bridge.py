@@ -11,15 +11,15 @@ if TYPE_CHECKING:
     from labels_matter.workflow.layout import Layout
     from labels_matter.workflow.plan import Plan
 
-
 WITHOUT, WITH = "autoencoder", "autoencoder_with_labels"
+CATEGORIES, VERDICTS = "bridge_categories", "bridge_verdicts.csv"
 
 
 class Bridge(Measure):
     kind: Literal["bridge"] = "bridge"
     title = "the bridge to Lupyan (2005)"
-    more_tables = ("bridge_categories",)
-    verdict_files = ("bridge_verdicts.csv",)
+    more_tables = (CATEGORIES,)
+    verdict_files = (VERDICTS,)
 
     def inputs(self, plan: Plan) -> tuple[FeatureFiles, Inference] | None:
         if not {WITHOUT, WITH} <= set(plan.study.conditions):
@@ -31,15 +31,4 @@ class Bridge(Measure):
     def tabulate(self, given: tuple[FeatureFiles, Inference], layout: Layout) -> None:
         from labels_matter.analysis.bridge import tabulate_bridge
 
-        table, categories, sampling, verdicts = self.outputs(layout)
-        (train, test, taxonomy), settings = given
-        tabulate_bridge(
-            train=train,
-            test=test,
-            taxonomy=taxonomy,
-            settings=settings,
-            table=table,
-            sampling=sampling,
-            categories=categories,
-            verdicts=verdicts,
-        )
+        tabulate_bridge(*given, self.writer(layout))

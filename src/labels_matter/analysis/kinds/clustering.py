@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from labels_matter.analysis.measure import Measure
-from labels_matter.common.runs import Run
+from labels_matter.common.runs import RunFiles
 
 if TYPE_CHECKING:
     from labels_matter.workflow.layout import Layout
@@ -19,11 +17,11 @@ class Clustering(Measure):
     title = "clustering"
     more_sampled = ("clustering_test",)
 
-    def inputs(self, plan: Plan) -> Mapping[Run, Path]:
+    def inputs(self, plan: Plan) -> RunFiles:
         return {run: plan.layout.work("clustering.json", run) for run in plan.image_runs}
 
-    def tabulate(self, given: Mapping[Run, Path], layout: Layout) -> None:
+    def tabulate(self, given: RunFiles, layout: Layout) -> None:
         from labels_matter.analysis.clustering_table import tabulate_clustering
 
-        table, test_table, sampling, test_sampling = self.outputs(layout)
-        tabulate_clustering(given, table, sampling, test_table, test_sampling)
+        tabulate_clustering(given, "train", self.writer(layout))
+        tabulate_clustering(given, "test", self.writer(layout, "clustering_test"))

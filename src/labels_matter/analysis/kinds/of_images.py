@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from labels_matter.analysis.measure import Measure
-from labels_matter.common.runs import Run
+from labels_matter.common.runs import RunFiles
 
 if TYPE_CHECKING:
     from labels_matter.workflow.layout import Layout
@@ -19,28 +17,27 @@ class Classification(Measure):
     title = "classification"
     more_tables = ("confusion",)
 
-    def inputs(self, plan: Plan) -> Mapping[Run, Path]:
+    def inputs(self, plan: Plan) -> RunFiles:
         return plan.features("test")
 
-    def tabulate(self, given: Mapping[Run, Path], layout: Layout) -> None:
+    def tabulate(self, given: RunFiles, layout: Layout) -> None:
         from labels_matter.analysis.classification import tabulate_classification
 
-        table, sampling = layout.table(self.kind), layout.sampling(self.kind)
-        tabulate_classification(given, table, sampling, layout.table("confusion"))
+        tabulate_classification(given, self.writer(layout))
 
 
 class Robustness(Measure):
     kind: Literal["robustness"] = "robustness"
     title = "robustness"
 
-    def inputs(self, plan: Plan) -> Mapping[Run, Path] | None:
+    def inputs(self, plan: Plan) -> RunFiles | None:
         files = {run: plan.layout.work("robustness.npz", run) for run in plan.condition_runs}
         return files if plan.study.robustness else None
 
-    def tabulate(self, given: Mapping[Run, Path], layout: Layout) -> None:
+    def tabulate(self, given: RunFiles, layout: Layout) -> None:
         from labels_matter.analysis.robustness import tabulate_robustness
 
-        tabulate_robustness(given, layout.table(self.kind), layout.sampling(self.kind))
+        tabulate_robustness(given, self.writer(layout))
 
 
 class ModelSimilarity(Measure):
@@ -54,4 +51,4 @@ class ModelSimilarity(Measure):
     def tabulate(self, given: dict[str, Any], layout: Layout) -> None:
         from labels_matter.analysis.model_similarity import tabulate_model_similarity
 
-        tabulate_model_similarity(given["tests"], layout.table(self.kind), given["distance"])
+        tabulate_model_similarity(**given, outputs=self.writer(layout))

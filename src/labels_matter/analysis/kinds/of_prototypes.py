@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from labels_matter.analysis.inputs import Judged
 from labels_matter.analysis.measure import Measure
-from labels_matter.common.runs import Run
+from labels_matter.common.runs import RunFiles
 
 if TYPE_CHECKING:
     from labels_matter.workflow.layout import Layout
@@ -26,8 +24,7 @@ class Triplets(Measure):
     def tabulate(self, given: Judged, layout: Layout) -> None:
         from labels_matter.analysis.triplets import tabulate_triplets
 
-        table, disagreements, exclusions, photographs, sampling = self.outputs(layout)
-        tabulate_triplets(*given, table, sampling, disagreements, exclusions, photographs)
+        tabulate_triplets(given, self.writer(layout))
 
 
 class Readouts(Measure):
@@ -43,8 +40,7 @@ class Readouts(Measure):
     def tabulate(self, given: tuple[Judged, tuple[str, ...]], layout: Layout) -> None:
         from labels_matter.analysis.triplets import tabulate_readouts
 
-        judged, readouts = given
-        tabulate_readouts(*judged, readouts, layout.table(self.kind), layout.sampling(self.kind))
+        tabulate_readouts(*given, self.writer(layout))
 
 
 class CategorySimilarity(Measure):
@@ -52,10 +48,10 @@ class CategorySimilarity(Measure):
     title = "the similarity of categories"
     sampled = False
 
-    def inputs(self, plan: Plan) -> Mapping[Run, Path]:
+    def inputs(self, plan: Plan) -> RunFiles:
         return plan.judged.categories.prototypes
 
-    def tabulate(self, given: Mapping[Run, Path], layout: Layout) -> None:
+    def tabulate(self, given: RunFiles, layout: Layout) -> None:
         from labels_matter.analysis.similarity import tabulate_similarity
 
-        tabulate_similarity(given, layout.table(self.kind))
+        tabulate_similarity(given, self.writer(layout))

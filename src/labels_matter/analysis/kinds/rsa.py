@@ -16,14 +16,14 @@ class Rsa(Measure):
     title = "RSA"
 
     def inputs(self, plan: Plan) -> dict[str, Any] | None:
-        targets, study = plan.rsa_targets.items(), plan.study
-        files = {n: (plan.layout.dissimilarities(n), plan.features(on)) for n, (on, _) in targets}
-        sources = {name: target.source for name, (_, target) in targets}
-        method = study.rsa_distance, study.rsa_comparison
-        return {"files": files, "sources": sources, "method": method} if files else None
+        targets = {
+            name: (target.source, plan.layout.dissimilarities(name), plan.features(images))
+            for name, (images, target) in plan.rsa_targets.items()
+        }
+        method = {"distance": plan.study.rsa_distance, "comparison": plan.study.rsa_comparison}
+        return {"targets": targets, **method} if targets else None
 
     def tabulate(self, given: dict[str, Any], layout: Layout) -> None:
         from labels_matter.analysis.rsa import tabulate_rsa
 
-        table, sampling = layout.table(self.kind), layout.sampling(self.kind)
-        tabulate_rsa(given["files"], given["sources"], table, sampling, *given["method"])
+        tabulate_rsa(**given, outputs=self.writer(layout))
