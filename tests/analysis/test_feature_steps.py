@@ -22,8 +22,8 @@ from labels_matter.analysis.clustering import deal_folds, measure_clustering
 from labels_matter.analysis.clustering_table import tabulate_clustering
 from labels_matter.analysis.prototypes import load_prototypes, make_prototypes
 from labels_matter.analysis.rsa import tabulate_rsa
-from labels_matter.analysis.score_sets import read_score_sets, read_undefined
 from labels_matter.analysis.similarity import tabulate_similarity
+from labels_matter.analysis.storage import read_score_sets, read_undefined
 from labels_matter.behaviour.dissimilarities import Dissimilarities, save_dissimilarities
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run

@@ -13,8 +13,8 @@ from labels_matter.analysis.clustering_table import tabulate_clustering
 from labels_matter.analysis.model_similarity import tabulate_model_similarity
 from labels_matter.analysis.prototypes import make_prototypes
 from labels_matter.analysis.rsa import tabulate_rsa
-from labels_matter.analysis.score_sets import read_undefined
 from labels_matter.analysis.similarity import tabulate_similarity
+from labels_matter.analysis.storage import read_undefined
 from labels_matter.behaviour.dissimilarities import Dissimilarities, save_dissimilarities
 from labels_matter.common.runs import Run
 from labels_matter.io.features import write_features

@@ -3,8 +3,8 @@
 import numpy as np
 
 from labels_matter.analysis.inputs import Benchmark, Categories, Judged
-from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.prototypes import make_prototypes
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.analysis.summary import summarise
 from labels_matter.analysis.triplets import tabulate_readouts, tabulate_triplets
 from labels_matter.behaviour.judgments import Judgments, save_judgments
@@ -34,8 +34,8 @@ class Flat(Layout):
 
 
 def into(folder):
-    """Outputs whose main files are `table` and `sampling` in the folder."""
-    return Outputs(Flat(folder), "table")
+    """A writer whose main files are `table` and `sampling` in the folder."""
+    return TableWriter(Flat(folder), "table")
 
 
 def features(path, vectors, basic, leaked=None, image=None):

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from labels_matter.analysis.bridge import tabulate_bridge
 from labels_matter.analysis.kinds.bridge import CATEGORIES, VERDICTS, WITH, WITHOUT
 from labels_matter.analysis.measure import FeatureFiles
-from labels_matter.analysis.score_sets import read_undefined
+from labels_matter.analysis.storage import read_undefined
 from labels_matter.common.runs import Run
 from labels_matter.io.features import write_features
 from labels_matter.io.tables import read_table

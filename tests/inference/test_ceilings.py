@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from labels_matter.analysis.score_sets import read_score_sets, write_score_sets
+from labels_matter.analysis.storage import read_score_sets
 from labels_matter.behaviour.judgments import Judgments, save_judgments
 from labels_matter.behaviour.observers import simulate
 from labels_matter.common.runs import Run
@@ -18,6 +18,7 @@ from tests.inference.scored import (
     MODEL,
     concepts,
     features,
+    into,
     pair_products,
     prototypes,
     saved,
@@ -49,8 +50,8 @@ def scored(folder, judgments, noises=(0, 0.1, 10, 30)):
 
 def test_ceilings_by_hand():
     votes = ceilings.count_votes(np.array([[0, 1, 2], [1, 0, 2], [2, 1, 0], [3, 1, 0]]))
-    np.testing.assert_equal(ceilings.bayes_credit(votes), [1, 1, 0, np.nan])
-    np.testing.assert_equal(ceilings.leave_one_out_credit(votes), [0.5, 0.5, 0, np.nan])
+    np.testing.assert_equal(ceilings.majority_credit(votes), [1, 1, 0, np.nan])
+    np.testing.assert_equal(ceilings.majority_credit(votes, leave_out=True), [0.5, 0.5, 0, np.nan])
     np.testing.assert_equal(ceilings.null_credit(np.array([0, 2, 2, 0, 1])), [0.5] * 4 + [0])
 
 
@@ -79,11 +80,7 @@ def test_shares_are_a_rescaling_of_accuracies_and_keep_to_their_range(tmp_path):
     # Good and bad models pass for seeds of one condition, whose spread is then huge.
     score_set = read_score_sets(tmp_path / "sampling")[-1]
     score_set = score_set.where(score_set.rows.representation == "training_prototypes")
-    write_score_sets(
-        [score_set.assign(model=list("abab"), seed=[0, 1, 1, 0])],
-        tmp_path / "table",
-        tmp_path / "sampling",
-    )
+    into(tmp_path).write_scores([score_set.assign(model=list("abab"), seed=[0, 1, 1, 0])])
     summary, contrasts = summarised(tmp_path, ["a", "b"])
     assert (summary.low[0] * headroom, summary.high[0] * headroom) == pytest.approx((-1 / 3, 2 / 3))
     assert (contrasts.low[0] * headroom, contrasts.high[0] * headroom) == pytest.approx((-1, 1))
@@ -94,7 +91,7 @@ def test_a_shares_error_is_no_less_than_a_jackknifes(tmp_path):
     scored(tmp_path, judgments, noises=[0])
     score_set = read_score_sets(tmp_path / "sampling")[-1]
     model = pair_products(TRUTH, judgments.triplets).argmax(axis=1) == judgments.choice
-    ceiling = ceilings.bayes_credit(ceilings.count_votes(judgments.odd_last()))
+    ceiling = ceilings.majority_credit(ceilings.count_votes(judgments.odd_last()))
     above = (np.array([model, ceiling]) - 1 / 3).reshape(2, -1, 40).sum(axis=2)
     shares = np.divide(*(above.sum(axis=1, keepdims=True) - above))
     assert score_set.rows.metric[0] == "ceiling_share"

@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 
 from labels_matter.analysis.claims import judge_claims
-from labels_matter.analysis.score_sets import ScoreSet, write_score_sets
+from labels_matter.analysis.score_sets import ScoreSet
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.io.tables import read_table, write_table
 from labels_matter.study.conditions import PAPER_CONDITIONS, PRESETS
 from labels_matter.study.inference import Inference
+from labels_matter.workflow.layout import Layout
 
 RATIO = {
     "basic": [0.15, 0.84, 0.80, 0.78, 0.90, 0.93, 1.14, 1.18],
@@ -62,11 +64,9 @@ def judged(
     separation = {"level": "basic", "metric": "separation_within_groups"}
     clustering.append(score_set(separations, {"": 0}, ["superordinate", *CONTROLS], **separation))
     for name, score_sets in (("triplets", triplets), ("clustering", clustering)):
-        write_score_sets(
-            [one for one in score_sets if len(one.rows)], folder / "table", folder / name
-        )
+        TableWriter(Layout(folder), name).write_scores([one for one in score_sets if len(one.rows)])
     judge_claims(
-        sampling={name: folder / name for name in ("triplets", "clustering")},
+        sampling={name: Layout(folder).sampling(name) for name in ("triplets", "clustering")},
         conditions=conditions,
         titles={name: preset["title"] for name, preset in PRESETS.items()},
         settings=Inference(),

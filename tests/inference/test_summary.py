@@ -5,7 +5,7 @@ from scipy import stats
 from scipy.special import expit
 
 from labels_matter.analysis.robustness import tabulate_robustness
-from labels_matter.analysis.score_sets import ScoreSet, write_score_sets
+from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
 from labels_matter.measures.scales import Scale
@@ -21,7 +21,7 @@ def summarised(folder, conditions, scores=None, metric="stability", families=Non
         rows = pd.DataFrame(scores.keys(), columns=["model", "seed"])
         rows = rows.assign(n=n, metric=metric, value=values.mean(axis=1), **columns)
         score_set = ScoreSet(rows, mean_covariance(values), n - 1)
-        write_score_sets([score_set], folder / "table", folder / "sampling")
+        into(folder).write_scores([score_set])
     return scored.summarised(folder, conditions, **families or {})
 
 
@@ -179,7 +179,7 @@ def test_shares_of_the_ceiling_that_do_not_vary_are_not_certain(tmp_path):
         {"model": ["a", "b"], "seed": 0, "n": 4, "metric": "ceiling_share", "value": 1.0}
     )
     score_set = ScoreSet(rows, np.zeros((2, 2)), 3, scale=Scale("share", -0.5, 1))
-    write_score_sets([score_set], tmp_path / "table", tmp_path / "sampling")
+    into(tmp_path).write_scores([score_set])
     summary, contrasts = summarised(tmp_path, ["a", "b"])
     assert summary.low[0] < 0.5
     assert summary.high[0] == 1

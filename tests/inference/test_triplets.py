@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from labels_matter.analysis.prototypes import load_prototypes, make_prototypes
-from labels_matter.analysis.score_sets import read_score_sets, read_undefined
+from labels_matter.analysis.storage import read_score_sets, read_undefined
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run

@@ -30,7 +30,8 @@ def score_benchmark(
     items, photographs = judgments.items, _photographs(benchmark, judgments.items)
     count_scored(benchmark.name, judgments, photographs)
     # Where each concept has one photograph, the two representations are the same.
-    alike = np.array_equal(*(one.concept for one in photographs.values()))
+    of_all, of_references = (photographs[name].concept for name in names.OF_CONCEPTS)
+    alike = np.array_equal(of_all, of_references)
     for representation in names.OF_CONCEPTS[: 1 if alike else 2]:
         covered = photographs[representation].covers(len(items))
         scored = _among(judgments, covered)

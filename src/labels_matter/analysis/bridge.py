@@ -10,8 +10,8 @@ from labels_matter.analysis import items
 from labels_matter.analysis.contrasts import Contrast, Contrasts
 from labels_matter.analysis.kinds.bridge import CATEGORIES, VERDICTS, WITH, WITHOUT
 from labels_matter.analysis.measure import FeatureFiles
-from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.score_sets import ScoreSet, image_means
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
 from labels_matter.io.features import read_features
@@ -39,11 +39,11 @@ class _Measured(NamedTuple):
     digest: str
 
 
-def tabulate_bridge(files: FeatureFiles, settings: Inference, outputs: Outputs) -> None:
+def tabulate_bridge(files: FeatureFiles, settings: Inference, writer: TableWriter) -> None:
     """`files` are of both conditions, with the same seeds. Only whole pairs of them count."""
     defined, basic = {}, files.taxonomy.basic
     for run, train in files.train.items():
-        with outputs.undefined.noting(train.parent, run):
+        with writer.undefined.noting(train.parent, run):
             defined[run] = _measure(train, files.test[run], files.taxonomy)
     seeds = [seed for model, seed in defined if model == WITHOUT and (WITH, seed) in defined]
     runs = [Run(model, seed) for model in (WITHOUT, WITH) for seed in seeds]
@@ -54,20 +54,19 @@ def tabulate_bridge(files: FeatureFiles, settings: Inference, outputs: Outputs) 
         error = image_means({run: defined[run].error for run in runs}, _ERROR)
         score_sets = [image_means(credit, _ACCURACY), error]
         unlabelled = [defined[Run(WITHOUT, seed)] for seed in seeds]
-        measures = np.array(
-            [(one.variability, np.zeros(len(basic)), one.room) for one in unlabelled]
-        )
-        varies, _, room = measures.mean(axis=0)
+        varies = np.array([one.variability for one in unlabelled])
+        room, gains = np.array([one.room for one in unlabelled]), np.empty(varies.shape)
         for code, rows in enumerate(members(unlabelled[0].category, len(basic))):
             accuracy = image_means({run: credit[run][rows] for run in runs}, _ACCURACY)
             without, with_labels = accuracy.rows.value.to_numpy().reshape(2, -1)
-            measures[:, 1, code], gain = with_labels - without, _from_labels(accuracy)
-            numbers = varies[code], room[code], len(rows), gain.value, *gain.interval()
-            categories.append((basic[code], *numbers))
+            gains[:, code], gain = with_labels - without, _from_labels(accuracy)
+            described = basic[code], varies[:, code].mean(), room[:, code].mean(), len(rows)
+            categories.append((*described, gain.value, *gain.interval()))
+        measures = np.stack([varies, gains, room], axis=1)
         verdicts = [_helps_variable(measures, settings), _costs_reconstruction(error, settings)]
-    outputs.write_scores(score_sets)
-    outputs.write_rows(categories, _CATEGORY_COLUMNS, CATEGORIES)
-    write_table(pd.DataFrame(verdicts, columns=COLUMNS), outputs.layout.work(VERDICTS))
+    writer.write_scores(score_sets)
+    writer.write_rows(categories, _CATEGORY_COLUMNS, CATEGORIES)
+    write_table(pd.DataFrame(verdicts, columns=COLUMNS), writer.layout.work(VERDICTS))
 
 
 def _measure(train: Path, test: Path, taxonomy: Taxonomy) -> _Measured:
@@ -90,7 +89,7 @@ def _measure(train: Path, test: Path, taxonomy: Taxonomy) -> _Measured:
         np.bincount(codes, missed) / np.bincount(codes),
         category,
         prototype_credit(tested.features[order], category, sums),
-        tested.extras[_ERROR][order].astype(np.float64),
+        tested.extras[_ERROR][order],
         items.sample_digest(tested, order),
     )
 

@@ -28,10 +28,10 @@ class Ceiling:
         self._bounds = Scoresheet(name, judgments, 2, averaged=False)
         votes = self._bounds.votes
         self._repeated = votes.repeated
-        self._bounds.add_bound(names.BAYES_BOUND, np.nan_to_num(ceilings.bayes_credit(votes)))
+        self._bounds.add_bound(names.BAYES_BOUND, np.nan_to_num(ceilings.majority_credit(votes)))
         self._exact = None
         if judgments.best_chance is None:
-            lower = np.nan_to_num(ceilings.leave_one_out_credit(votes))
+            lower = np.nan_to_num(ceilings.majority_credit(votes, leave_out=True))
             self._bounds.add_bound(names.CEILING_LOWER, lower)
         else:
             self._exact = Scoresheet(name, judgments, 1, averaged=True)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from labels_matter.analysis.contrasts import Contrasts
 from labels_matter.analysis.paper_claims import PAPER, Claim, paper_claims
-from labels_matter.analysis.score_sets import read_score_sets
+from labels_matter.analysis.storage import read_score_sets
 from labels_matter.io.tables import read_table, write_table
 from labels_matter.measures.intervals import least_of, seeds_to_settle
 from labels_matter.measures.verdicts import COLUMNS, Finding, verdict_row

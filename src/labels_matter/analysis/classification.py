@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
-from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.score_sets import image_means
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run, RunFiles
 from labels_matter.io.features import Features, read_features
@@ -17,7 +17,7 @@ COLUMNS = ("model", "seed", "classes", "outputs", "n", "metric", "value")
 CONFUSION_COLUMNS = ("model", "seed", "true", "predicted", "count")
 
 
-def tabulate_classification(tests: RunFiles, outputs: Outputs) -> None:
+def tabulate_classification(tests: RunFiles, writer: TableWriter) -> None:
     """Score every run that has class scores, on the test images that did not leak."""
     values: dict[str, dict[Run, np.ndarray]] = defaultdict(dict)
     digests, sizes, cells = {}, {}, []
@@ -25,7 +25,7 @@ def tabulate_classification(tests: RunFiles, outputs: Outputs) -> None:
         file = read_features(path, vectors=False)
         if "scores" not in file.extras:
             continue
-        with outputs.undefined.noting(path, run):
+        with writer.undefined.noting(path, run):
             order = fresh_order(file)
             scores, truth, classes = _predictions(file, order)
             digests[run] = sample_digest(file, order)
@@ -42,8 +42,8 @@ def tabulate_classification(tests: RunFiles, outputs: Outputs) -> None:
         means = image_means(runs, metric, classes=named, outputs=widths)
         # Rounding could otherwise leave a perfect precision a hair above 1.
         score_sets.append(means.assign(value=means.rows.value.round(12)))
-    outputs.write_scores(score_sets, COLUMNS)
-    outputs.write_rows(cells, CONFUSION_COLUMNS, "confusion")
+    writer.write_scores(score_sets, COLUMNS)
+    writer.write_rows(cells, CONFUSION_COLUMNS, "confusion")
 
 
 def _predictions(file: Features, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[str]]:

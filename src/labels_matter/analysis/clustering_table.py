@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 
 from labels_matter.analysis.items import check_same_images
-from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.score_sets import ScoreSet
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.runs import RunFiles
 from labels_matter.measures.uncertainty import jackknife_covariance
 
 COLUMNS = ("model", "seed", "level", "n", "metric", "value")
 
 
-def tabulate_clustering(measured: RunFiles, images: str, outputs: Outputs) -> None:
+def tabulate_clustering(measured: RunFiles, images: str, writer: TableWriter) -> None:
     """Join what `measure_clustering` found of the `train` or `test` images, by level and metric."""
     digests, rows, replicates = {}, defaultdict(list), defaultdict(list)
     for run, path in measured.items():
         result = json.loads(path.read_bytes())[images]
         digests[run] = result["images"]
-        outputs.undefined.rows += result["undefined"]
+        writer.undefined.rows += result["undefined"]
         for level, metric, value, *without_folds in result["measures"]:
             rows[level, metric].append((*run, level, result["n"], metric, value))
             replicates[level, metric].append(without_folds)
@@ -34,4 +34,4 @@ def tabulate_clustering(measured: RunFiles, images: str, outputs: Outputs) -> No
         )
         for key, folds in replicates.items()
     ]
-    outputs.write_scores(score_sets, COLUMNS)
+    writer.write_scores(score_sets, COLUMNS)

@@ -7,20 +7,20 @@ import numpy as np
 
 from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
 from labels_matter.analysis.measure import FeatureFiles, ImageMeasure
-from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.score_sets import image_means
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.runs import Run
 from labels_matter.io.features import read_features
 from labels_matter.measures.vectors import check_rows, check_varied
 
 
-def tabulate_image_means(measure: ImageMeasure, files: FeatureFiles, outputs: Outputs) -> None:
+def tabulate_image_means(measure: ImageMeasure, files: FeatureFiles, writer: TableWriter) -> None:
     """Each run's mean over the test images that did not leak."""
     values: dict[str, dict[Run, np.ndarray]] = defaultdict(dict)
     digests = {}
     for run, path in files.test.items():
         train, test = read_features(files.train[run]), read_features(path)
-        with outputs.undefined.noting(path, run):
+        with writer.undefined.noting(path, run):
             order = fresh_order(test)
             digests[run] = sample_digest(test, order)
             for file in (train, test):
@@ -29,7 +29,8 @@ def tabulate_image_means(measure: ImageMeasure, files: FeatureFiles, outputs: Ou
             for metric, per_image in measure.values(train, test, files.taxonomy).items():
                 values[metric][run] = per_image[order]
     check_same_images(digests, "test")
-    outputs.write_scores(
+    score_sets = [
         replace(image_means(runs, metric), scale=measure.scales[metric])
         for metric, runs in values.items()
-    )
+    ]
+    writer.write_scores(score_sets)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import numpy as np
     from matplotlib.axes import Axes
 
-    from labels_matter.analysis.outputs import Outputs
+    from labels_matter.analysis.storage import TableWriter
     from labels_matter.common.runs import RunFiles
     from labels_matter.io.features import Features
     from labels_matter.study.taxonomy import Taxonomy
@@ -67,11 +67,11 @@ class Measure(Kind):
             *map(layout.work, self.verdict_files),
         ]
 
-    def writer(self, layout: Layout, table: str = "") -> Outputs:
+    def writer(self, layout: Layout, table: str = "") -> TableWriter:
         """For its main table, unless another is named."""
-        from labels_matter.analysis.outputs import Outputs
+        from labels_matter.analysis.storage import TableWriter
 
-        return Outputs(layout, table or self.kind)
+        return TableWriter(layout, table or self.kind)
 
 
 class FeatureFiles(NamedTuple):

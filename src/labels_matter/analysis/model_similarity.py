@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from labels_matter.analysis import items
-from labels_matter.analysis.outputs import Outputs
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.errors import UndefinedError
 from labels_matter.common.runs import RunFiles
 from labels_matter.io.features import read_features
@@ -18,7 +18,7 @@ MAX_IMAGES = 2000
 
 
 def tabulate_model_similarity(
-    tests: RunFiles, outputs: Outputs, distance: rsa.Distance = "cosine"
+    tests: RunFiles, writer: TableWriter, distance: rsa.Distance = "cosine"
 ) -> None:
     """Write both measures for every ordered pair of different runs."""
     chosen, digests = {}, {}
@@ -49,4 +49,4 @@ def tabulate_model_similarity(
                 (*run, *other, len(chosen[run]), metric, values[i, j])
                 for (i, run), (j, other) in permutations(enumerate(summaries), 2)
             ]
-    outputs.write_rows(pairs, COLUMNS)
+    writer.write_rows(pairs, COLUMNS)

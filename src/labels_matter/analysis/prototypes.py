@@ -125,9 +125,8 @@ def _representations(
         vectors[names.TRAINING_PROTOTYPES] = trained.means()
         vectors[names.TRAINING_PROTOTYPES_ONE] = trained.drawn_means(ones, draws, "one")
         if test is not None:
-            vectors[names.TRAINING_PROTOTYPES_FEW] = trained.drawn_means(
-                tested.counts, draws, "few"
-            )
+            few = trained.drawn_means(tested.counts, draws, "few")
+            vectors[names.TRAINING_PROTOTYPES_FEW] = few
     return vectors
 
 

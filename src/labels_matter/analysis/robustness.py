@@ -5,14 +5,14 @@ from collections import defaultdict
 import numpy as np
 
 from labels_matter.analysis.items import check_same_images
-from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.score_sets import image_means
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.runs import Run, RunFiles
 
 COLUMNS = ("model", "seed", "distortion", "strength", "n", "metric", "value")
 
 
-def tabulate_robustness(measured: RunFiles, outputs: Outputs) -> None:
+def tabulate_robustness(measured: RunFiles, writer: TableWriter) -> None:
     """Each file has `image`, and per grade `distortion`, `strength`, `stability` and `exact`.
 
     Only models with labels have `exact`.
@@ -32,4 +32,4 @@ def tabulate_robustness(measured: RunFiles, outputs: Outputs) -> None:
         image_means(runs, metric, distortion=distortion, strength=strength)
         for (distortion, strength, metric), runs in cells.items()
     ]
-    outputs.write_scores(score_sets, COLUMNS)
+    writer.write_scores(score_sets, COLUMNS)

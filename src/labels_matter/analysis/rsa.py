@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from labels_matter.analysis.items import blaming
-from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.representations import CEILING_LOWER, CEILING_UPPER
 from labels_matter.analysis.score_sets import ScoreSet
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.behaviour.dissimilarities import load_dissimilarities
 from labels_matter.common.errors import InputError, suggestion
 from labels_matter.common.runs import NO_SEED, Run, RunFiles
@@ -23,7 +23,7 @@ CEILINGS = (Run(CEILING_LOWER, NO_SEED), Run(CEILING_UPPER, NO_SEED))
 
 def tabulate_rsa(
     targets: Mapping[str, tuple[str, Path, RunFiles]],
-    outputs: Outputs,
+    writer: TableWriter,
     distance: Distance = "cosine",
     comparison: Comparison = "spearman",
     draws: int = 1000,
@@ -38,7 +38,7 @@ def tabulate_rsa(
         estimates = dict(ceilings)
         for run, own in features.items():
             file = read_features(own)
-            with outputs.undefined.noting(own, run):
+            with writer.undefined.noting(own, run):
                 vectors = _vectors_of(people.items, file, name)
                 estimates[run] = target.compare(dissimilarities(vectors, distance, people.items))
         if not estimates:
@@ -50,7 +50,7 @@ def tabulate_rsa(
         replicates = np.array([estimate.replicates for estimate in estimates.values()])
         covariance = bootstrap_covariance(replicates[:, np.isfinite(replicates).all(axis=0)])
         score_sets.append(ScoreSet(pd.DataFrame(rows, columns=COLUMNS), covariance, target.df))
-    outputs.write_scores(score_sets, COLUMNS)
+    writer.write_scores(score_sets, COLUMNS)
 
 
 def _vectors_of(items: Sequence[str], file: Features, target: str) -> np.ndarray:

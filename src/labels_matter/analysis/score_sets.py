@@ -1,23 +1,16 @@
-"""Measurements made on the same sample of data, stored with their sampling covariance."""
+"""Measurements made on the same sample of data, with their sampling covariance."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from labels_matter.common.runs import Run
-from labels_matter.io.files import written_aside
-from labels_matter.io.tables import write_table
 from labels_matter.measures.scales import Scale
 from labels_matter.measures.uncertainty import mean_covariance
-
-MEAN_COLUMNS = ("model", "seed", "n", "metric", "value")
 
 
 @dataclass(frozen=True)
@@ -59,47 +52,3 @@ def image_means(values: Mapping[Run, np.ndarray], metric: str, **keys: Any) -> S
     n, means = per_image.shape[1], per_image.mean(axis=1)
     rows = pd.DataFrame(list(values)).assign(**keys, n=n, metric=metric, value=means)
     return ScoreSet(rows, mean_covariance(per_image), n - 1)
-
-
-def write_score_sets(
-    score_sets: Sequence[ScoreSet],
-    table: Path,
-    sampling: Path,
-    columns: Sequence[str] = MEAN_COLUMNS,
-    undefined: Sequence[tuple[str, int, str]] = (),
-) -> None:
-    """Write the rows as CSV and the whole score sets as HDF5. `columns` heads a table with no rows.
-
-    `undefined` has the model, seed and reason of each run that lacks a row.
-    """
-    rows = [score_set.rows for score_set in score_sets] or [pd.DataFrame(columns=list(columns))]
-    write_table(pd.concat(rows), table)
-    with written_aside(sampling) as aside, h5py.File(aside, "w", locking=False) as file:
-        file["undefined"] = json.dumps(undefined)
-        for number, score_set in enumerate(score_sets):
-            group = file.create_group(str(number))
-            group["rows"] = json.dumps(score_set.rows.to_dict("list"))
-            group["covariance"] = score_set.covariance
-            group["floors"] = score_set.floors
-            group.attrs["df"] = score_set.df
-            group.attrs["scale"] = json.dumps(score_set.scale)
-
-
-def read_score_sets(sampling: Path) -> list[ScoreSet]:
-    with h5py.File(sampling, "r", locking=False) as file:
-        groups = (file[str(number)] for number in range(len(file) - 1))
-        return [
-            ScoreSet(
-                pd.DataFrame(json.loads(group["rows"][()])),
-                group["covariance"][()],
-                float(group.attrs["df"]),
-                tuple(group["floors"][()]),
-                Scale(*scale) if (scale := json.loads(group.attrs["scale"])) else None,
-            )
-            for group in groups
-        ]
-
-
-def read_undefined(sampling: Path) -> list[list[str | int]]:
-    with h5py.File(sampling, "r", locking=False) as file:
-        return json.loads(file["undefined"][()])

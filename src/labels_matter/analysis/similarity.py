@@ -5,9 +5,9 @@ from contextlib import suppress
 from statistics import fmean
 
 from labels_matter.analysis.items import blaming
-from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.prototypes import load_prototypes
 from labels_matter.analysis.representations import TRAINING_PROTOTYPES
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.errors import UndefinedError
 from labels_matter.common.runs import RunFiles
 from labels_matter.measures.odd_one_out import similarity_matrix
@@ -15,7 +15,7 @@ from labels_matter.measures.odd_one_out import similarity_matrix
 COLUMNS = ("model", "first", "second", "value")
 
 
-def tabulate_similarity(prototypes: RunFiles, outputs: Outputs) -> None:
+def tabulate_similarity(prototypes: RunFiles, writer: TableWriter) -> None:
     """Write the cosine of training prototypes for every ordered pair, averaged over seeds.
 
     Seeds do not share a coordinate system, so their cosines are averaged, never their vectors.
@@ -30,4 +30,4 @@ def tabulate_similarity(prototypes: RunFiles, outputs: Outputs) -> None:
                 for first, row in zip(loaded.basic, matrix.tolist(), strict=True):
                     for second, cosine in zip(loaded.basic, row, strict=True):
                         cosines[run.model, first, second].append(cosine)
-    outputs.write_rows([(*pair, fmean(seeds)) for pair, seeds in cosines.items()], COLUMNS)
+    writer.write_rows([(*pair, fmean(seeds)) for pair, seeds in cosines.items()], COLUMNS)

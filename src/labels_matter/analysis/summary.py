@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from labels_matter.analysis.contrasts import Contrasts, ModelRows
-from labels_matter.analysis.score_sets import read_score_sets, read_undefined
+from labels_matter.analysis.storage import read_score_sets, read_undefined
 from labels_matter.io.tables import write_table
 from labels_matter.measures.intervals import ALPHA
 

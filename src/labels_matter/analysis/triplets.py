@@ -9,39 +9,37 @@ from labels_matter.analysis.benchmark import PHOTOGRAPH_COLUMNS, photographs_use
 from labels_matter.analysis.categories import score_categories
 from labels_matter.analysis.disagreements import DISAGREEMENT_COLUMNS, disagreements
 from labels_matter.analysis.inputs import Judged
-from labels_matter.analysis.outputs import Outputs
 from labels_matter.analysis.readout import Readout
 from labels_matter.analysis.representations import NULL_BOUND, PLAIN
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import COLUMNS
+from labels_matter.analysis.storage import TableWriter
 from labels_matter.behaviour.judgments import load_judgments
 
 _EXCLUSION_COLUMNS = ("judgments", "source", "reason", "n")
 
 
-def tabulate_triplets(judged: Judged, outputs: Outputs) -> None:
+def tabulate_triplets(judged: Judged, writer: TableWriter) -> None:
     """Score the vectors as they are, as the paper does."""
-    score_sets = list(_score(judged, PLAIN, outputs))
-    outputs.write_scores(score_sets, COLUMNS)
+    score_sets = list(_score(judged, PLAIN, writer))
+    writer.write_scores(score_sets, COLUMNS)
     differing = disagreements(judged.categories, judged.similarity)
-    outputs.write_rows(differing, DISAGREEMENT_COLUMNS, "disagreements")
-    outputs.write_rows(_exclusions(judged, score_sets), _EXCLUSION_COLUMNS, "exclusions")
+    writer.write_rows(differing, DISAGREEMENT_COLUMNS, "disagreements")
+    writer.write_rows(_exclusions(judged, score_sets), _EXCLUSION_COLUMNS, "exclusions")
     used = photographs_used(judged.benchmark) if judged.benchmark else ()
-    outputs.write_rows(used, PHOTOGRAPH_COLUMNS, "photographs")
+    writer.write_rows(used, PHOTOGRAPH_COLUMNS, "photographs")
 
 
-def tabulate_readouts(judged: Judged, readouts: Sequence[str], outputs: Outputs) -> None:
-    scores = (
-        one.assign(readout=name) for name in readouts for one in _score(judged, name, outputs)
-    )
-    outputs.write_scores(scores, (*COLUMNS, "readout"))
+def tabulate_readouts(judged: Judged, readouts: Sequence[str], writer: TableWriter) -> None:
+    scores = [one.assign(readout=name) for name in readouts for one in _score(judged, name, writer)]
+    writer.write_scores(scores, (*COLUMNS, "readout"))
 
 
-def _score(judged: Judged, readout_name: str, outputs: Outputs) -> Iterator[ScoreSet]:
+def _score(judged: Judged, readout_name: str, writer: TableWriter) -> Iterator[ScoreSet]:
     readout = Readout(readout_name, judged.similarity)
-    yield from score_categories(judged.categories, readout, outputs.undefined)
+    yield from score_categories(judged.categories, readout, writer.undefined)
     if judged.benchmark:
-        yield from score_benchmark(judged.benchmark, readout, outputs.undefined)
+        yield from score_benchmark(judged.benchmark, readout, writer.undefined)
 
 
 def _exclusions(judged: Judged, score_sets: list[ScoreSet]) -> Iterator[tuple[Any, ...]]:

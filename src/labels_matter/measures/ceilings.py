@@ -50,14 +50,17 @@ def null_credit(position: np.ndarray) -> np.ndarray:
     return _majority(np.tile(np.bincount(position, minlength=3), (3, 1)), np.arange(3))[position]
 
 
-def bayes_credit(votes: Votes) -> np.ndarray:
-    """For picking each triplet's most frequent answer. NaN where a triplet was judged once."""
-    return _on_repeats(votes, left_out=0)
+def majority_credit(votes: Votes, leave_out: bool = False) -> np.ndarray:
+    """For picking each triplet's most frequent answer. NaN where a triplet was judged once.
 
-
-def leave_one_out_credit(votes: Votes) -> np.ndarray:
-    """For picking the most frequent of a triplet's other answers. NaN where there are none."""
-    return _on_repeats(votes, left_out=1)
+    With `leave_out`, it is the most frequent of the triplet's other answers.
+    """
+    rows = np.flatnonzero(votes.repeated)
+    counts, answer = votes.counts[votes.triplet[rows]], votes.answer[rows]
+    counts[np.arange(len(rows)), answer] -= leave_out
+    earned = np.full(len(votes.triplet), np.nan)
+    earned[rows] = _majority(counts, answer)
+    return earned
 
 
 def odd_group_credit(groups_odd_last: np.ndarray) -> np.ndarray:
@@ -69,15 +72,6 @@ def odd_group_credit(groups_odd_last: np.ndarray) -> np.ndarray:
 def count_groups(groups: np.ndarray) -> np.ndarray:
     """The number of different groups in each row of `groups` (n × 3)."""
     return 1 + np.count_nonzero(np.diff(np.sort(groups, axis=1), axis=1), axis=1)
-
-
-def _on_repeats(votes: Votes, left_out: int) -> np.ndarray:
-    rows = np.flatnonzero(votes.repeated)
-    counts, answer = votes.counts[votes.triplet[rows]], votes.answer[rows]
-    counts[np.arange(len(rows)), answer] -= left_out
-    earned = np.full(len(votes.triplet), np.nan)
-    earned[rows] = _majority(counts, answer)
-    return earned
 
 
 def _majority(counts: np.ndarray, answer: np.ndarray) -> np.ndarray:

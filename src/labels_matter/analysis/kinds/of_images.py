@@ -51,4 +51,4 @@ class ModelSimilarity(Measure):
     def tabulate(self, given: dict[str, Any], layout: Layout) -> None:
         from labels_matter.analysis.model_similarity import tabulate_model_similarity
 
-        tabulate_model_similarity(**given, outputs=self.writer(layout))
+        tabulate_model_similarity(**given, writer=self.writer(layout))

@@ -26,4 +26,4 @@ class Rsa(Measure):
     def tabulate(self, given: dict[str, Any], layout: Layout) -> None:
         from labels_matter.analysis.rsa import tabulate_rsa
 
-        tabulate_rsa(**given, outputs=self.writer(layout))
+        tabulate_rsa(**given, writer=self.writer(layout))
