@@ -40,7 +40,7 @@ rule paper_tables:
         ),
         headline=layout.root / "headline.txt",
     log: layout.log("paper_tables")
-    params: call=step("paper_tables", tables=SHAPED, **MODELS)
+    params: call=step("paper_tables", tables=SHAPED, models=MODELS)
     resources: **needs()
     conda: "../envs/analysis.yaml"
     script: "../workflow/scripts/paper_tables.py"
@@ -59,7 +59,7 @@ rule draw_figures:
             reconstructions=RECONSTRUCTIONS,
             taxonomy=taxonomy,
             group_level=plan.group_level,
-            **MODELS,
+            models=MODELS,
         ),
     resources: **needs(mem_mb=2000)
     conda: "../envs/analysis.yaml"
@@ -97,7 +97,7 @@ rule write_report:
             test_images=images["test"].selection if plan.trains else None,
             assets=plan.assets,
             papers_taxonomy=ROOT / "studies" / "paper.tsv",
-            from_spose=MODELS["from_spose"],
+            models=MODELS,
         ),
     resources: **needs(mem_mb=2000)
     conda: "../envs/analysis.yaml"

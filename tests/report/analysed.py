@@ -14,8 +14,8 @@ from labels_matter.analysis.prototypes import make_prototypes
 from labels_matter.analysis.summary import summarise
 from labels_matter.io.features import write_features
 from labels_matter.report.figures import draw_figures
+from labels_matter.report.page import write_report
 from labels_matter.report.paper_tables import write_paper_tables
-from labels_matter.report.provenance import report_study
 from labels_matter.report.tsne import map_features
 from labels_matter.study.loading import load_study
 from labels_matter.workflow.plan import Plan
@@ -104,25 +104,24 @@ def analyse(settings):
         sampling=sampling, **named, settings=study.inference, output=layout.table("verdicts")
     )
     tables = {path.stem: path for path in layout.table("summary").parent.glob("*.csv")}
-    named |= {"references": study.references, "from_spose": [], "tables": tables}
-    named["measures"] = study.measures
+    named |= {"references": study.references, "from_spose": [], "measures": study.measures}
+    shown = {"tables": tables, "models": named}
     maps = {model: layout.work(f"{model}.csv") for model in study.conditions}
     for run, path in plan.features("train").items():
         if run.seed == study.seeds[0]:
             map_features(features=path, output=maps[run.model])
     root, grouped = layout.root, {"taxonomy": taxonomy, "group_level": plan.group_level}
-    write_paper_tables(**named, output=root / "tables/paper", headline=root / "headline.txt")
-    draw_figures(**named, **grouped, maps=maps, reconstructions={}, output=root / "figures")
-    report_study(
+    write_paper_tables(**shown, output=root / "tables/paper", headline=root / "headline.txt")
+    draw_figures(**shown, **grouped, maps=maps, reconstructions={}, output=root / "figures")
+    write_report(
         study=study,
         taxonomy=taxonomy,
-        tables=tables,
+        **shown,
         figures=root / "figures",
         simulation_tables=[],
         tests=plan.features("test"),
         test_images=None,
         assets=plan.assets,
-        from_spose=[],
         papers_taxonomy=ROOT / "studies/paper.tsv",
         output=root / "report.html",
     )

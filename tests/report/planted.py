@@ -55,6 +55,7 @@ class Study:
             "references": ["spose"],
             "titles": self.titles,
             "from_spose": ["lab"] if self.source == "simulated" else [],
+            "measures": (),
         }
 
     def write(self, name, rows, columns=None):

@@ -8,16 +8,16 @@ import pytest
 
 from labels_matter.io.tables import read_table
 from labels_matter.report import answer
+from labels_matter.report.caveats import cautions, unmeasured
 from labels_matter.report.figure_index import FigureEntry
-from labels_matter.report.ranking import Ranking
+from labels_matter.report.headline import Ranking
 from labels_matter.report.results import Results
-from labels_matter.report.unmeasured import unmeasured
 from tests.report.planted import Study
 from tests.report.test_page import TAXONOMY, report_of
 
 
 def results_of(study):
-    return Results(study.tables, **study.models)
+    return Results(study.tables, study.models)
 
 
 def on_lab(study):
@@ -60,7 +60,7 @@ def test_one_condition_with_a_single_usable_seed_does_not_make_a_study_of_one_se
     study = Study(tmp_path, TAXONOMY, ["A", "B"], seeds=3, source="human")
     rows = read_table(study.tables["summary"])
     study.write("summary", rows.assign(seeds=rows.seeds.mask(rows.model == "c0", 1)))
-    assert results_of(study).seeds == 3 and not list(answer.cautions(results_of(study)))
+    assert results_of(study).seeds == 3 and not list(cautions(results_of(study)))
 
 
 def test_the_groups_are_the_largest_sets_with_no_clear_pair(tmp_path):

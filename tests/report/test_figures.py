@@ -3,18 +3,19 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.text import Text
 
 from labels_matter.io.tables import read_table
 from labels_matter.report import matrix_figures, model_figures, score_figures
-from labels_matter.report.answer_figure import answer
 from labels_matter.report.bridge_figure import bridge
 from labels_matter.report.figure_index import read_index
 from labels_matter.report.figures import draw_figures
+from labels_matter.report.model_figures import robustness
 from labels_matter.report.results import Results
-from labels_matter.report.robustness_figure import robustness
-from labels_matter.report.style import look, new_figure, save
+from labels_matter.report.score_figures import answer
+from labels_matter.report.style import look, save
 from labels_matter.study.taxonomy import Taxonomy
 from tests.report.planted import HOSTILE, Study, taxonomy_of
 
@@ -28,7 +29,7 @@ def study(tmp_path):
 
 
 def results_of(study):
-    return Results(study.tables, **study.models)
+    return Results(study.tables, study.models)
 
 
 def labels(axis):
@@ -174,7 +175,7 @@ def test_only_figures_with_data_are_drawn(study):
         reconstructions={},
         taxonomy=TAXONOMY,
         group_level=None,
-        **study.models,
+        models=study.models,
         output=output,
     )
     assert {path.stem for path in output.iterdir()} == {"answer", "rsa", "captions"}
@@ -184,7 +185,7 @@ def test_only_figures_with_data_are_drawn(study):
 
 @pytest.mark.skipif("Noto Sans CJK SC" not in get_font_names(), reason="needs a CJK font")
 def test_chinese_labels_have_their_glyphs(tmp_path):
-    figure = new_figure(1, 1)
+    figure = Figure(figsize=(1, 1))
     figure.suptitle("哺乳动物")
     with warnings.catch_warnings(action="error"):
         save(figure, tmp_path / "mammal")
@@ -193,7 +194,7 @@ def test_chinese_labels_have_their_glyphs(tmp_path):
 
 def test_a_figure_repeats_byte_for_byte(tmp_path):
     for name in ("a", "b.1"):
-        figure = new_figure(1, 1)
+        figure = Figure(figsize=(1, 1))
         figure.subplots().plot([0, 1])
         save(figure, tmp_path / name)
     for suffix in (".png", ".pdf"):

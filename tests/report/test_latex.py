@@ -50,7 +50,7 @@ def table_of(labels, columns=1, sections=("",), heading="Score"):
 def test_the_papers_tables_fit_the_page(tmp_path, size):
     titles = [*HOSTILE, "Basic, then superordinate word vectors", "W" * 80, "long_name_" * 8]
     study = Study(tmp_path, taxonomy_of("abcd", "xy"), titles, step=-0.1)
-    text = compiled(paper_tables(Results(study.tables, **study.models)), tmp_path, size)
+    text = compiled(paper_tables(Results(study.tables, study.models)), tmp_path, size)
     for title in ("<script>alert(1)</script>", "50% & more", "a|b", "=1+1"):
         assert title in text
 

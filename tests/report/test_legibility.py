@@ -24,7 +24,7 @@ def draw(study, maps=None, reconstructions=None):
         reconstructions=reconstructions or {},
         taxonomy=study.taxonomy,
         group_level="kind",
-        **study.models,
+        models=study.models,
         output=study.folder / "figures",
     )
 

@@ -2,19 +2,23 @@ import base64
 import io
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from PIL import Image
 
+from labels_matter.io.assets import Asset
 from labels_matter.io.tables import read_table
-from labels_matter.report.embedded_images import category_pictures
 from labels_matter.report.figure_index import FigureEntry, write_index
 from labels_matter.report.page import write_report
-from labels_matter.report.simulation_figures import FIGURES
+from labels_matter.report.page_files import category_images
+from labels_matter.report.simulation_page import ENTRIES
 from labels_matter.simulation.readings import compare_readings
 from labels_matter.simulation.replication import replicate
+from labels_matter.study.loading import load_study
 from labels_matter.study.simulation import Repeats, Simulation
+from labels_matter.workflow.shipped import ROOT
 from tests.browser import check_report
 from tests.report.planted import HOSTILE, Study, taxonomy_of
 
@@ -26,16 +30,19 @@ def report_of(study, entries=(), simulation=(), test_images=None, text="plain"):
     write_index(list(entries), figures)
     for entry in entries:
         Image.new("RGB", (2160, 900), "grey").save(figures / f"{entry.name}.png")
+    settings = {"name": "s", "taxonomy": "toy.tsv", "images": {"train": "toy"}}
     write_report(
-        study=text,
+        study=load_study([], settings).model_copy(update={"name": text, "similarity": text}),
+        models=study.models,
+        taxonomy=study.taxonomy,
+        papers_taxonomy=ROOT / "studies/paper.tsv",
         tables=study.tables,
         figures=figures,
-        simulation=simulation,
+        simulation_tables=simulation,
+        simulation_figures=[study.folder] if simulation else [],
+        tests={},
         test_images=test_images,
-        taxonomy=study.taxonomy,
-        **study.models,
-        differences=[("Images", "ImageNet", text)],
-        provenance={"settings": text, "versions": {}, "data": {text: "f" * 99}, "training": {}},
+        assets=[Asset(Path(text.replace("/", "")), "", "https://lab.test/a", "f" * 99)],
         output=study.folder / "report.html",
     )
     return study.folder / "report.html"
@@ -47,9 +54,9 @@ def simulate(folder):
     tables = [folder / f"simulation_{name}.csv" for name in names]
     replicate(settings, *tables[:4])
     compare_readings(settings, *tables[4:])
-    for name in FIGURES:
-        Image.new("RGB", (30, 20)).save(folder / f"{name}.png")
-    return [*tables, *folder.glob("simulation_*.png")]
+    for entry in ENTRIES:
+        Image.new("RGB", (30, 20)).save(folder / f"{entry.name}.png")
+    return tables
 
 
 def test_a_full_report_stands_alone_and_keeps_any_text_as_text(tmp_path):
@@ -118,7 +125,7 @@ def test_a_category_is_pictured_by_its_exemplar_or_else_its_first_test_image(tmp
     taxonomy = taxonomy_of(["pet", "bug"], ["all"])
 
     def brightness(taxonomy):
-        address = category_pictures(pets, taxonomy, ["pet"])["pet"].address
+        address = category_images(pets, taxonomy, ["pet"])["pet"].address
         picture = Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2])))
         return picture.getpixel((5, 5))[0]
 

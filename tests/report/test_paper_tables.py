@@ -17,7 +17,7 @@ def written(study, **models):
     output = study.folder / "paper"
     write_paper_tables(
         tables=study.tables,
-        **study.models | models,
+        models=study.models | models,
         output=output,
         headline=output / "headline.txt",
     )

@@ -3,7 +3,8 @@ import pytest
 from PIL import Image
 
 from labels_matter.io.tables import read_table
-from labels_matter.report.simulation_figures import FIGURES, draw_simulation_figures
+from labels_matter.report.simulation_figures import draw_simulation_figures
+from labels_matter.report.simulation_page import ENTRIES
 from labels_matter.simulation.experiment import checkpoints, run_conditions
 from labels_matter.simulation.readings import compare_readings
 from labels_matter.simulation.replication import replicate
@@ -123,7 +124,7 @@ def test_figures_are_drawn_from_the_tables(settings, tmp_path):
     paths = write_tables(settings, tmp_path)
     del paths["tests"], paths["verdicts"]
     draw_simulation_figures(**paths, folder=tmp_path)
-    for name in FIGURES:
+    for name, *_ in ENTRIES:
         assert (tmp_path / f"{name}.pdf").read_bytes().startswith(b"%PDF")
         with Image.open(tmp_path / f"{name}.png") as picture:
             assert np.asarray(picture.convert("L")).std() > 10

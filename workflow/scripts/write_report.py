@@ -1,6 +1,6 @@
 from labels_matter.workflow.job import job
 
 with job(globals()) as run:
-    from labels_matter.report.provenance import report_study
+    from labels_matter.report.page import write_report
 
-    run(report_study)
+    run(write_report)

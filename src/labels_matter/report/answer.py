@@ -1,4 +1,4 @@
-"""What the page opens with: plain sentences, cautions, and the contrasts behind them."""
+"""What the page opens with: plain sentences, and the contrasts behind them."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -8,8 +8,7 @@ import pandas as pd
 from labels_matter.analysis.representations import NOISE_CEILING
 from labels_matter.measures.intervals import ALPHA
 from labels_matter.report import words
-from labels_matter.report.headline import Headline, headline_measures
-from labels_matter.report.ranking import Ranking
+from labels_matter.report.headline import Headline, Ranking, contests
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Cell, Column, Probability, Row, Section, Table, number, shown
 
@@ -31,15 +30,12 @@ class Answer(NamedTuple):
 
 
 def answers(results: Results) -> Iterator[Answer]:
-    """One for each measure on which the conditions compete."""
-    for measure in headline_measures(results):
-        ranking = Ranking(results, measure.keys)
-        if measure.ranks and ranking.models:
-            sentences = [_lead(results, ranking), *_planned(results, ranking)]
-            if measure.keys["table"] == "triplets":
-                sentences.append(_yardsticks(results, measure, ranking))
-                sentences += _readouts(results, measure, ranking)
-            yield Answer(measure, " ".join(sentences), _groups(results, ranking))
+    for measure, ranking in contests(results):
+        sentences = [_lead(results, ranking), *_planned(results, ranking)]
+        if measure.of_choices:
+            sentences.append(_yardsticks(results, measure, ranking))
+            sentences += _readouts(results, measure, ranking)
+        yield Answer(measure, " ".join(sentences), _groups(results, ranking))
 
 
 def _named(results: Results, models: list[str]) -> str:
@@ -136,30 +132,6 @@ def tally(verdicts: pd.DataFrame) -> str:
     return f"Of {words.counted(len(verdicts), 'claim')}, this run {words.listed(parts)}."
 
 
-def cautions(results: Results) -> Iterator[str]:
-    sources = results.summary("triplets").drop_duplicates("judgments")
-    simulated = where(sources, source="simulated").judgments
-    if len(simulated):
-        named = f" ({words.listed(simulated)})" if set(simulated) != {"simulated"} else ""
-        yield (
-            f"Simulated observers{named} are drawn from a model of choice. Results that rest on "
-            "them say how well a network matches that model, and are not findings about people."
-        )
-    if results.seeds == 1:
-        yield (
-            "With one seed, the intervals do not cover variation between trainings, so there are "
-            "no verdicts about the conditions. Train five seeds to compare them."
-        )
-    history = results["history"]
-    if len(history):
-        runs = history.groupby(["model", "seed"]).capped.agg(lambda flags: (flags == "true").any())
-        if runs.any():
-            yield (
-                f"{runs.sum()} of {words.counted(len(runs), 'run')} hit the epoch cap, and may "
-                f"not have finished learning: {results.named_runs(runs[runs].reset_index())}."
-            )
-
-
 def contrast_table(results: Results) -> Table:
     def rows(pairs: pd.DataFrame, suffix: str = "") -> Iterable[Row]:
         for pair in pairs.itertuples():
@@ -167,23 +139,21 @@ def contrast_table(results: Results) -> Table:
             yield Row(_pair(results, pair) + suffix, {"difference": _cell(pair), **tested})
 
     sections = []
-    for measure in headline_measures(results):
-        ranking = Ranking(results, measure.keys)
-        if measure.ranks and ranking.models:
-            pairs, leader = ranking.pairs, ranking.models[0]
-            references = where(ranking.family("references"), model=leader)
-            found = [
-                *rows(ranking.family("planned"), " (planned)"),
-                *rows(pairs if len(pairs) <= _MOST_PAIRS else where(pairs, model=leader)),
-                *rows(references[references.other != measure.generator]),
-            ]
-            sections.append(Section(measure.heading, found))
+    for measure, ranking in contests(results):
+        pairs, leader = ranking.pairs, ranking.models[0]
+        references = where(ranking.family("references"), model=leader)
+        found = [
+            *rows(ranking.family("planned"), " (planned)"),
+            *rows(pairs if len(pairs) <= _MOST_PAIRS else where(pairs, model=leader)),
+            *rows(references[references.other != measure.generator]),
+        ]
+        sections.append(Section(measure.heading, found))
     note = (
         "Paired differences. The 95% intervals and p are corrected within each family: by Tukey's "
         "test for all pairs of conditions, and by Bonferroni's for the references and for planned "
         "contrasts. contrasts.csv has every pair."
     )
     if results.seeds == 1:
-        note += f" {words.intervals(1)}"
+        note += f" {results.intervals}"
     columns = [Column("difference", "Difference"), Column("p", "Corrected p")]
     return Table("contrasts", "Contrasts", note, columns, sections, stub="Models")

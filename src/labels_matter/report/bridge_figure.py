@@ -1,14 +1,11 @@
 """The figure that carries Lupyan's question to the study's images."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
-from labels_matter.report import panels, words
-from labels_matter.report.figure_index import FigureEntry
+from labels_matter.report import panels
+from labels_matter.report.figure_index import FigureEntry, Figures
 from labels_matter.report.results import Results
 from labels_matter.report.shortening import shortened
 from labels_matter.report.style import BLUE, GREY, INK
@@ -43,7 +40,7 @@ def _name_points(axes: Axes, rows: pd.DataFrame) -> None:
             name.remove()
 
 
-def bridge(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
+def bridge(results: Results) -> Figures:
     rows = results["bridge_categories"]
     if rows.empty:
         return
@@ -60,10 +57,8 @@ def bridge(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
     caption = (
         "A point for each category: how much more often its test images lie nearest its prototype "
         "when the autoencoder is also given labels, against how much its images vary. Lupyan's "
-        f"account predicts a rise from left to right. {words.intervals(results.seeds)}"
+        f"account predicts a rise from left to right. {results.intervals}"
     )
     alt = f"Scatter plot of gain from labels against variability, for {len(rows)} categories."
-    yield (
-        FigureEntry("bridge", "Do labels help the variable categories most?", caption, alt),
-        grid.figure,
-    )
+    title = "Do labels help the variable categories most?"
+    yield FigureEntry("bridge", title, caption, alt), grid.figure

@@ -9,31 +9,19 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from labels_matter.analysis.representations import (
-    BAYES_BOUND,
-    CEILING_LOWER,
-    CEILING_UPPER,
-    NOISE_CEILING,
-    NULL_BOUND,
-    ODD_GROUP,
-)
+from labels_matter.analysis import representations as codes
 from labels_matter.report import panels, words
 from labels_matter.report.results import Results
-from labels_matter.report.shortening import shortened
-from labels_matter.report.style import FAINT, GREY, INK
+from labels_matter.report.style import BLUE, FAINT, GREY, INK
 
 _BOUND_LINES: dict[str, dict[str, Any]] = {
-    NULL_BOUND: {"color": GREY, "linestyle": ":"},
-    ODD_GROUP: {"color": GREY, "linestyle": "-."},
-    CEILING_LOWER: {"color": GREY, "linestyle": "--"},
-    NOISE_CEILING: {"color": INK, "linestyle": "-"},
-    BAYES_BOUND: {"color": INK, "linestyle": (0, (9, 3))},
-    CEILING_UPPER: {"color": INK, "linestyle": "-."},
+    codes.NULL_BOUND: {"color": GREY, "linestyle": ":"},
+    codes.ODD_GROUP: {"color": GREY, "linestyle": "-."},
+    codes.CEILING_LOWER: {"color": GREY, "linestyle": "--"},
+    codes.NOISE_CEILING: {"color": INK, "linestyle": "-"},
+    codes.BAYES_BOUND: {"color": INK, "linestyle": (0, (9, 3))},
+    codes.CEILING_UPPER: {"color": INK, "linestyle": "-."},
 }
-
-
-def model_labels(results: Results, models: Sequence[str]) -> dict[str, str]:
-    return dict(zip(models, shortened(map(results.title, models)), strict=True))
 
 
 def bound_keys(models: Collection[str]) -> list[Line2D]:
@@ -47,7 +35,7 @@ def bound_lines(axes: Axes, rows: pd.DataFrame) -> None:
         axes.axvline(row.estimate, linewidth=0.7, zorder=1, **_BOUND_LINES[row.model])
 
 
-def dot_grid(
+def grid(
     results: Results,
     labels: Mapping[str, str],
     titles: Sequence[str],
@@ -57,7 +45,7 @@ def dot_grid(
 ) -> panels.Grid:
     """Panels side by side, with a row for each model of `labels`, and the references set apart."""
     columns = panels.balanced(len(titles), 4)
-    grid = panels.grid(
+    laid_out = panels.grid(
         titles,
         columns,
         left=panels.text_width(labels.values()) + 0.14,
@@ -66,29 +54,30 @@ def dot_grid(
         row_gap=0.25,
         height=max(0.9, len(labels) * (0.12 + 0.045 * series)),
         largest=4,
-        key=panels.Key(handles) if handles else None,
+        key=handles,
     )
-    grid.label_across(measure)
+    laid_out.label_across(measure)
     conditions = sum(model in results.conditions for model in labels)
-    for axes in grid.axes:
+    for axes in laid_out.axes:
         axes.set(ylim=(len(labels) - 0.5, -0.5))
         axes.grid(axis="x", color="#F2F2F2")
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.spines.left.set_visible(False)
         axes.tick_params(axis="y", length=0)
-        axes.yaxis.set_visible(grid.starts_row(axes))
-        if grid.starts_row(axes):
+        axes.yaxis.set_visible(laid_out.starts_row(axes))
+        if laid_out.starts_row(axes):
             axes.set_yticks(range(len(labels)), labels.values())
         rules = np.arange(len(labels) - 1) + 0.5
         colours = [GREY if rule == conditions - 0.5 else FAINT for rule in rules]
         across = axes.get_yaxis_transform()
         axes.hlines(rules, 0, 1, colours, linewidth=0.4, transform=across, zorder=0)
-    return grid
+    return laid_out
 
 
 def dots(
     axes: Axes, rows: pd.DataFrame, models: Sequence[str], offset: float = 0, **style: Any
 ) -> None:
+    style = {"color": BLUE, "marker": "o", **style}
     rows = rows.set_index("model").reindex(models)
     y = np.arange(len(models)) + offset
     axes.hlines(y, rows.low, rows.high, style["color"], linewidth=0.9)

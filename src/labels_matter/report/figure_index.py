@@ -1,12 +1,16 @@
 """The list of a study's figures, with their captions, from which the page shows them."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+from matplotlib.figure import Figure
 
 from labels_matter.io.files import write_text
 
 _INDEX = "captions.json"
+OPENING = "answer"  # the figure that the page opens with
 
 
 class FigureEntry(NamedTuple):
@@ -20,6 +24,9 @@ class FigureEntry(NamedTuple):
     caption: str
     alt: str
     undrawn: str = ""
+
+
+Figures = Iterator[tuple[FigureEntry, Figure]]
 
 
 def write_index(entries: list[FigureEntry], folder: Path) -> None:

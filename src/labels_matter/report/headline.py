@@ -1,26 +1,25 @@
-"""The few measures by which a study is first read."""
+"""The few measures by which a study is first read, and how the conditions rank on them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import pandas as pd
 
-from labels_matter.analysis.representations import (
-    BAYES_BOUND,
-    CEILING_LOWER,
-    CEILING_UPPER,
-    CONCEPT_PROTOTYPES,
-    NOISE_CEILING,
-    NULL_BOUND,
-    OF_BOUNDS,
-    PLAIN,
-    TRAINING_PROTOTYPES,
-)
+from labels_matter.analysis import representations as codes
+from labels_matter.measures.intervals import ALPHA
 from labels_matter.report import words
-from labels_matter.report.results import Results
+from labels_matter.report.results import Results, where
 from labels_matter.report.table import Cell, Column, Count, Row, Section, Table, cells
 
-_BOUNDS = [NOISE_CEILING, CEILING_UPPER, BAYES_BOUND, CEILING_LOWER, NULL_BOUND]
+_BOUNDS = [
+    codes.NOISE_CEILING,
+    codes.CEILING_UPPER,
+    codes.BAYES_BOUND,
+    codes.CEILING_LOWER,
+    codes.NULL_BOUND,
+]
 
 
 class Headline(NamedTuple):
@@ -33,29 +32,32 @@ class Headline(NamedTuple):
     ranks: bool = True
     of_people: bool = False
 
+    @property
+    def of_choices(self) -> bool:
+        return self.keys["table"] == "triplets"
+
     def under(self, readout: str) -> dict[str, str]:
         return {**self.keys, "table": "readouts", "readout": readout}
 
-    def by_readout(self, results: Results) -> pd.DataFrame:
-        """Its rows of the summary under every readout."""
-        others = results.summary(**{**self.keys, "table": "readouts"})
-        return pd.concat([results.summary(**self.keys).assign(readout=PLAIN), others])
-
     def bounds(self, results: Results) -> pd.DataFrame:
         """Its bounds' rows of the summary. A known ceiling takes the place of those around it."""
-        of_bounds = {"representation": OF_BOUNDS} if "representation" in self.keys else {}
+        of_bounds = {"representation": codes.OF_BOUNDS} if "representation" in self.keys else {}
         rows = results.summary(**{**self.keys, **of_bounds})
-        known = (rows.model == NOISE_CEILING).any()
-        return rows[rows.model.isin([NOISE_CEILING, NULL_BOUND] if known else _BOUNDS)]
+        known = (rows.model == codes.NOISE_CEILING).any()
+        return rows[rows.model.isin([codes.NOISE_CEILING, codes.NULL_BOUND] if known else _BOUNDS)]
 
 
 def _of_judgments(judgments: words.Judges, rows: pd.DataFrame) -> Headline:
-    if not (rows.representation == CONCEPT_PROTOTYPES).any():
-        items, representation, split = "Trained categories", TRAINING_PROTOTYPES, "sample_mean"
+    if not (rows.representation == codes.CONCEPT_PROTOTYPES).any():
+        items, representation, split = (
+            "Trained categories",
+            codes.TRAINING_PROTOTYPES,
+            "sample_mean",
+        )
     elif (rows.split == "unseen").any():
-        items, representation, split = "New concepts", CONCEPT_PROTOTYPES, "unseen"
+        items, representation, split = "New concepts", codes.CONCEPT_PROTOTYPES, "unseen"
     else:
-        items, representation, split = "THINGS concepts", CONCEPT_PROTOTYPES, "all"
+        items, representation, split = "THINGS concepts", codes.CONCEPT_PROTOTYPES, "all"
     keys = {"judgments": judgments.name, "representation": representation, "split": split}
     return Headline(
         f"triplets_{judgments.name}_{judgments.source}",
@@ -102,6 +104,90 @@ def headline_measures(results: Results) -> list[Headline]:
     return [measure for measure in measures if len(results.summary(**measure.keys))]
 
 
+class Ranking:
+    """`keys` pick the measure. `rows` are the conditions' rows of the summary, highest first."""
+
+    def __init__(self, results: Results, keys: Mapping[str, str]) -> None:
+        self._results, self._keys = results, keys
+        rows = results.summary(**keys)
+        rows = rows[rows.model.isin(results.conditions)].dropna(subset="estimate")
+        self.rows = rows.sort_values("estimate", ascending=False, kind="stable")
+        self.models: list[str] = list(self.rows.model)
+
+    def family(self, name: str) -> pd.DataFrame:
+        """A family's contrasts. One that rests on a single training has no p."""
+        pairs = self._results["contrasts"]
+        if pairs.empty:
+            return pd.DataFrame(columns=["model", "other", "estimate", "low", "high", "p_adjusted"])
+        pairs = where(pairs, **self._keys, family=name)
+        trained = pairs[["model", "other"]].isin(self._results.conditions).any(axis=1)
+        return pairs.assign(p_adjusted=pairs.p_adjusted.mask(trained & (pairs.seeds < 2)))
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """Each pair of conditions once, the higher first, in the order of their ranks."""
+        pairs = self.family("conditions")
+        turned = pairs.assign(
+            model=pairs.other,
+            other=pairs.model,
+            estimate=-pairs.estimate,
+            low=-pairs.high,
+            high=-pairs.low,
+        )
+        rank = {model: place for place, model in enumerate(self.models)}
+        both = pd.concat([pairs, turned], ignore_index=True)
+        both = both[both.model.map(rank) < both.other.map(rank)]
+        return both.sort_values(["model", "other"], key=lambda models: models.map(rank))
+
+    @cached_property
+    def clear(self) -> list[tuple[str, str]]:
+        """The pairs in which the first is clearly ahead."""
+        pairs = self.pairs[(self.pairs.p_adjusted < ALPHA) & (self.pairs.estimate > 0)]
+        return list(zip(pairs.model, pairs.other, strict=True))
+
+    def behind(self, model: str) -> list[str]:
+        return [other for ahead, other in self.clear if ahead == model]
+
+    def is_above(self, model: str, other: str) -> bool:
+        both = {model, other} <= set(self.models)
+        return both and self.models.index(model) < self.models.index(other)
+
+    @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """By letter, the largest groups within which no pair is told apart. They can overlap."""
+        groups = {frozenset(self.models)}
+        for pair in self.clear:
+            split = {g - {one} if set(pair) <= g else g for g in groups for one in pair}
+            groups = {group for group in split if not any(group < other for other in split)}
+        places = sorted(sorted(map(self.models.index, group)) for group in groups)
+        return {_letter(n): [self.models[at] for at in group] for n, group in enumerate(places)}
+
+    def letters(self, model: str) -> str:
+        return "".join(letter for letter, group in self.groups.items() if model in group)
+
+
+def _letter(number: int) -> str:
+    primes, place = divmod(number, len(ascii_lowercase))
+    return ascii_lowercase[place] + "′" * primes
+
+
+def contests(results: Results) -> list[tuple[Headline, Ranking]]:
+    """The measures on which the conditions compete, each with its ranking."""
+    ranked = [(one, Ranking(results, one.keys)) for one in headline_measures(results) if one.ranks]
+    return [(measure, ranking) for measure, ranking in ranked if ranking.models]
+
+
+def compared_readouts(results: Results) -> Iterator[tuple[Headline, pd.DataFrame]]:
+    """The measures that have more than the plain readout, each with its rows under all of them."""
+    for measure in headline_measures(results):
+        others = results.summary(**{**measure.keys, "table": "readouts"})
+        if measure.of_choices and len(others):
+            yield (
+                measure,
+                pd.concat([results.summary(**measure.keys).assign(readout=codes.PLAIN), others]),
+            )
+
+
 def headline_table(results: Results) -> Table:
     measures = headline_measures(results)
     found: dict[str, dict[str, Cell]] = {}
@@ -117,7 +203,7 @@ def headline_table(results: Results) -> Table:
     ]
     sizes = {measure.key: Count(results.summary(**measure.keys).n.max()) for measure in measures}
     sections.append(Section("Sample size", [Row("Judgments or images", sizes)]))
-    notes = [words.intervals(results.seeds)]
+    notes = [results.intervals]
     if results.judgment_sets(benchmark=False):
         notes.append(
             "For trained categories, a score is the share of odd-one-out choices that training "
@@ -129,7 +215,7 @@ def headline_table(results: Results) -> Table:
             "concept's mean photograph."
         )
         for measure in measures:
-            if measure.keys.get("representation") == CONCEPT_PROTOTYPES:
+            if measure.keys.get("representation") == codes.CONCEPT_PROTOTYPES:
                 notes += results.partly_scored(results.summary(**measure.keys))
         notes += [words.SPOSE_WAS_FITTED] * ("spose" in results.references)
     if len(results.summary("clustering")):

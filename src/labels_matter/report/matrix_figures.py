@@ -1,7 +1,7 @@
 """Figures that are matrices: similarity of categories, confusions, and similarity of models."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.figure import Figure
 
 from labels_matter.report import panels
-from labels_matter.report.figure_index import FigureEntry
+from labels_matter.report.figure_index import FigureEntry, Figures
 from labels_matter.report.results import Results, where
 from labels_matter.report.shortening import shortened
-from labels_matter.report.style import FAINT, GREY, SEQUENTIAL
+from labels_matter.report.style import FAINT, GREY
 from labels_matter.study.taxonomy import BASIC, Taxonomy
 
 _LEAST_SPACING = 5.6  # points between the labels of a matrix
@@ -92,7 +91,7 @@ def _outline_groups(grid: panels.Grid, order: Order, colour: str) -> None:
         axes.plot(x, y, color=colour, linewidth=0.4, scalex=False, scaley=False, clip_on=False)
 
 
-def similarity(results: Results, order: Order) -> Iterator[tuple[FigureEntry, Figure]]:
+def similarity(results: Results, order: Order) -> Figures:
     table = results["similarity"]
     if table.empty:
         return
@@ -108,7 +107,7 @@ def similarity(results: Results, order: Order) -> Iterator[tuple[FigureEntry, Fi
         axes.set_facecolor(FAINT)
         axes.imshow(values, interpolation="none")
     _outline_groups(grid, order, "white")
-    bar = grid.colour_bar(ScalarMappable(cmap=SEQUENTIAL), "Cosine similarity")
+    bar = grid.colour_bar(ScalarMappable(), "Cosine similarity")
     bar.set_ticks([0, 1], labels=["Panel's lowest", "Panel's highest"])
     caption = (
         "Cosine similarity between the categories' training prototypes, averaged over seeds, in "
@@ -133,9 +132,7 @@ def _classes(names: set[str], categories: Order, taxonomy: Taxonomy) -> tuple[st
     return "shuffled groups", Order(labels, labels)
 
 
-def confusion(
-    results: Results, categories: Order, taxonomy: Taxonomy
-) -> Iterator[tuple[FigureEntry, Figure]]:
+def confusion(results: Results, categories: Order, taxonomy: Taxonomy) -> Figures:
     """A figure for each set of classes, so that its panels can share their labels."""
     table = results["confusion"]
     if table.empty:
@@ -162,7 +159,7 @@ def confusion(
         yield FigureEntry(f"confusion_{number}", title, caption, alt), grid.figure
 
 
-def model_similarity(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
+def model_similarity(results: Results) -> Figures:
     table = results["model_similarity"]
     if table.empty:
         return

@@ -19,11 +19,11 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from labels_matter.report.shortening import shortened
-from labels_matter.report.style import PAGE, new_figure
+from labels_matter.report.style import PAGE
 
 POINTS = 72
 LABEL_SIZE, TITLE_SIZE = 6.5, 7.0
-_LINE = 0.125
+_LINE, COLOUR_BAR = 0.125, 0.5
 
 
 def text_width(texts: Iterable[str], size: float = LABEL_SIZE) -> float:
@@ -80,24 +80,11 @@ class Grid:
         return bar
 
 
-COLOUR_BAR = 0.5
-
-
-@dataclass(frozen=True)
-class Key:
-    """A legend below a grid, in as many columns as fit."""
-
-    handles: Sequence[Artist]
-
-    @property
-    def columns(self) -> int:
-        entry = text_width(str(handle.get_label()) for handle in self.handles) + 0.45
-        rows = math.ceil(len(self.handles) / max(1, int(PAGE / entry)))
-        return math.ceil(len(self.handles) / rows)
-
-    @property
-    def height(self) -> float:
-        return math.ceil(len(self.handles) / self.columns) * 0.14 + 0.1
+def _key_shape(handles: Sequence[Artist]) -> tuple[int, int]:
+    """The rows and columns of a legend that is as wide as fits."""
+    entry = text_width(str(handle.get_label()) for handle in handles) + 0.45
+    rows = math.ceil(len(handles) / max(1, int(PAGE / entry)))
+    return rows, math.ceil(len(handles) / rows)
 
 
 def panel_side(columns: int, left: float, gap: float, largest: float) -> float:
@@ -114,9 +101,12 @@ def grid(
     row_gap: float = 0.08,
     height: float | None = None,
     largest: float = 2.6,
-    key: Key | None = None,
+    key: Sequence[Artist] = (),
 ) -> Grid:
-    """A panel for each title, square unless given a `height`, and at most `largest` wide."""
+    """A panel for each title, square unless given a `height`, and at most `largest` wide.
+
+    `key` holds the entries of a legend below the panels.
+    """
     rows = math.ceil(len(titles) / columns)
     side = panel_side(columns, left, gap, largest)
     columns = min(columns, len(titles))
@@ -127,9 +117,10 @@ def grid(
     heading = max(map(len, lines)) * _LINE + 0.06
     used = left + columns * side + (columns - 1) * gap + 0.12
     total_width = PAGE if key else max(used, left + 2.4)
-    bottom += key.height if key else 0
+    key_rows, key_columns = _key_shape(key) if key else (0, 0)
+    bottom += key_rows * 0.14 + 0.1 if key else 0
     total_height = rows * (height + heading) + (rows - 1) * row_gap + bottom + 0.04
-    figure = new_figure(total_width, total_height, layout=None)
+    figure = Figure(figsize=(total_width, total_height))
     panels = []
     for number, title in enumerate(lines):
         row, column = divmod(number, columns)
@@ -141,7 +132,7 @@ def grid(
         axes.set_title("\n".join(title), fontsize=TITLE_SIZE, y=1, pad=4)
         panels.append(axes)
     if key:
-        figure.legend(handles=key.handles, loc="lower center", ncols=key.columns, columnspacing=1.2)
+        figure.legend(handles=key, loc="lower center", ncols=key_columns, columnspacing=1.2)
     return Grid(figure, panels, columns, side)
 
 

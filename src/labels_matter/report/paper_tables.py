@@ -1,50 +1,39 @@
-"""The step that writes the tables in the paper's shape.
+"""The step that writes the tables in the paper's shape."""
 
-`write_paper_tables` takes `tables`, a table's name to its CSV, of which it reads `summary`,
-`classification` and `photographs`. It writes `headline`, plain text for a terminal, and fills
-the folder `output` with a .csv, a .md and a .tex for each of these that the study has data for:
-
-    headline, table1_classification, table2_clustering[_test], table2_other_measures[_test],
-    table3_<judgments>_<representation>, benchmark_<judgments>[_reference_images],
-    readouts_<judgments>, rsa
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from labels_matter.analysis.measure import Measure
-from labels_matter.analysis.representations import (
-    BAYES_BOUND,
-    CONCEPT_PROTOTYPES,
-    OF_BOUNDS,
-    REFERENCE_IMAGES,
-    TRAINING_PROTOTYPES,
-)
+from labels_matter.analysis import representations as codes
 from labels_matter.io.files import write_text
 from labels_matter.io.tables import write_table
-from labels_matter.report import added_measures, words
-from labels_matter.report.headline import headline_measures, headline_table
+from labels_matter.report import words
+from labels_matter.report.headline import compared_readouts, headline_table
 from labels_matter.report.latex import as_latex
 from labels_matter.report.photographs import distinct_representations, photographs_note
-from labels_matter.report.results import Results, where
-from labels_matter.report.table import Column, Count, Row, Section, Table, cells
-from labels_matter.report.table_formats import as_frame, as_markdown, as_text
+from labels_matter.report.results import Models, Results, where
+from labels_matter.report.table import (
+    Column,
+    Count,
+    Row,
+    Section,
+    Table,
+    as_frame,
+    as_markdown,
+    as_text,
+    cells,
+)
 
 
 def write_paper_tables(
-    *,
-    tables: Mapping[str, Path],
-    conditions: Sequence[str],
-    references: Sequence[str],
-    titles: Mapping[str, str],
-    from_spose: Sequence[str],
-    output: Path,
-    headline: Path,
-    measures: Sequence[Measure] = (),
+    *, tables: Mapping[str, Path], models: Models, output: Path, headline: Path
 ) -> None:
-    results = Results(tables, conditions, references, titles, from_spose, measures)
+    """Fill `output` with each table as CSV, Markdown and LaTeX. `headline` is for a terminal.
+
+    Of `tables` it reads `summary`, `classification` and `photographs`.
+    """
+    results = Results(tables, models)
     first = headline_table(results)
     for table in (first, *paper_tables(results)):
         write_table(as_frame(table), output / f"{table.name}.csv")
@@ -56,11 +45,10 @@ def write_paper_tables(
 def paper_tables(results: Results) -> list[Table]:
     """Every table that the study has data for, the headline aside."""
     tables = [
-        *_benchmarks(results),
         *_triplets(results),
         *_readouts(results),
         *_rsa(results),
-        *added_measures.tables(results),
+        *_added_measures(results),
         *_clustering(results, "clustering"),
         *_clustering(results, "clustering_test"),
         _classification(results),
@@ -68,9 +56,22 @@ def paper_tables(results: Results) -> list[Table]:
     return [table for table in tables if table.columns]
 
 
-def _rows(results: Results, rows: pd.DataFrame, key: str, models: Sequence[str]) -> list[Row]:
+def _rows(results: Results, rows: pd.DataFrame, key: str, models: Iterable[str]) -> list[Row]:
     by_model = dict(list(rows.groupby("model")))
     return [Row(results.title(m), cells(by_model[m], key)) for m in models if m in by_model]
+
+
+def _sections(
+    results: Results, rows: pd.DataFrame, key: str, generator: str | None = None
+) -> list[Section]:
+    """A row for each model, with a cell for each value of the column `key`."""
+    groups = {
+        "": results.conditions,
+        "References": [model for model in results.references if model != generator],
+        "The observers' generator, not a competitor": [generator] if generator else [],
+        "Bounds": list(words.BOUNDS),
+    }
+    return [Section(name, _rows(results, rows, key, models)) for name, models in groups.items()]
 
 
 def _counts(label: str, rows: pd.DataFrame, key: str) -> Row:
@@ -92,7 +93,7 @@ def _classification(results: Results) -> Table:
     note = (
         "On the test images, each model on its own labels; word-vector models rank classes by "
         "cosine. Precision and recall are averaged over classes, or over images for a model with "
-        f"several labels to an image. {words.intervals(results.seeds)}"
+        f"several labels to an image. {results.intervals}"
     )
     title = "Classification (the paper's Table 1 and 7.3)"
     return Table("table1_classification", title, note, columns, [Section("", rows)])
@@ -119,7 +120,7 @@ def _clustering(results: Results, table: str) -> Iterator[Table]:
         f"{images}Between is the mean cosine distance between category centres, and within that "
         "from each image to its centre. "
     )
-    ending = f"Arrows point to tighter clusters. {words.intervals(results.seeds)}"
+    ending = f"Arrows point to tighter clusters. {results.intervals}"
     title = "Clustering quality " + ("of test images" if suffix else "(the paper's Table 2)")
     name = f"table2_clustering{suffix}"
     yield Table(name, title, note + ending, dispersion, sections).only(dispersion)
@@ -135,32 +136,19 @@ def _clustering(results: Results, table: str) -> Iterator[Table]:
 
 
 def _triplet_table(
-    results: Results,
-    judgments: words.Judges,
-    rows: pd.DataFrame,
-    representation: str,
-    name: str,
-    title: str,
-    note: str,
+    results: Results, judgments: words.Judges, rows: pd.DataFrame, representation: str
 ) -> Table:
+    name, title, note = _triplet_headings(results, judgments, rows, representation)
     # The bounds are of other triplets than those that have reference images.
-    bounds = [] if representation == REFERENCE_IMAGES else [OF_BOUNDS]
+    bounds = [] if representation == codes.REFERENCE_IMAGES else [codes.OF_BOUNDS]
     rows = rows[rows.representation.isin([representation, *bounds])]
     shares = where(rows, metric="ceiling_share")
     shares = shares[shares.split.isin(["sample_mean", "all"])].assign(split="ceiling_share")
     accuracy = where(rows, metric="accuracy")
     scores = pd.concat([accuracy, shares[~shares.model.isin(words.BOUNDS)]])
-    rivals = [model for model in results.references if model != judgments.generator]
-    generators = [model for model in results.references if model == judgments.generator]
-    groups = {
-        "": results.conditions,
-        "References": rivals,
-        "The observers' generator, not a competitor": generators,
-        "Bounds": list(words.BOUNDS),
-    }
-    sections = [Section(h, _rows(results, scores, "split", m)) for h, m in groups.items()]
+    sections = _sections(results, scores, "split", judgments.generator)
     counts = [_counts("All", where(accuracy, representation=representation), "split")]
-    repeated = _counts("Repeated triplets", where(accuracy, model=BAYES_BOUND), "split")
+    repeated = _counts("Repeated triplets", where(accuracy, model=codes.BAYES_BOUND), "split")
     if repeated.cells and repeated.cells != counts[0].cells:
         counts.append(repeated)
     sections.append(Section("Number of judgments", counts))
@@ -175,52 +163,50 @@ def _triplet_table(
         "source": judgments.source,
         "representation": representation,
     }
-    notes.append(words.intervals(results.seeds))
-    minor = representation not in (TRAINING_PROTOTYPES, *words.OF_CONCEPTS)
+    notes.append(results.intervals)
+    minor = representation not in (codes.TRAINING_PROTOTYPES, *words.OF_CONCEPTS)
     return Table(name, title, " ".join(notes), columns, sections, keys, minor=minor)
 
 
+def _triplet_headings(
+    results: Results, judgments: words.Judges, rows: pd.DataFrame, representation: str
+) -> tuple[str, str, str]:
+    """The table's name, its title and the start of its note."""
+    if called := words.OF_CONCEPTS.get(representation):
+        suffix = "" if representation == codes.CONCEPT_PROTOTYPES else f"_{representation}"
+        title = f"The THINGS benchmark, {judgments}: {called.lower()}"
+        note = f"The share of odd-one-out choices predicted. {photographs_note(results)}"
+        return f"benchmark_{judgments.name}{suffix}", title, note
+    called = words.REPRESENTATIONS[representation]
+    title = f"Predicting {judgments} on the trained categories: {called.lower()}"
+    if representation in words.PAPER_REPRESENTATIONS:
+        title += " (the paper's Table 3)"
+    note = f"A category is {words.MEANINGS[representation]}."
+    note += " Scores are the share of odd-one-out choices predicted."
+    if (rows.split == "macro_mean").any():
+        note += (
+            " Triplets are split by how many groups their items come from. The macro mean is "
+            "over the splits, and the sample mean over the judgments."
+        )
+    return f"table3_{judgments.name}_{representation}", title, note
+
+
 def _triplets(results: Results) -> Iterator[Table]:
-    for judgments, rows in results.judgment_sets(benchmark=False):
-        note = "Scores are the share of odd-one-out choices predicted."
-        if (rows.split == "macro_mean").any():
-            note += (
-                " Triplets are split by how many groups their items come from. The macro mean is "
-                "over the splits, and the sample mean over the judgments."
-            )
-        for representation, called in words.REPRESENTATIONS.items():
-            if representation in set(rows.representation):
-                name = f"table3_{judgments.name}_{representation}"
-                title = f"Predicting {judgments} on the trained categories: {called.lower()}"
-                if representation in words.PAPER_REPRESENTATIONS:
-                    title += " (the paper's Table 3)"
-                own = f"A category is {words.MEANINGS[representation]}. {note}"
-                yield _triplet_table(results, judgments, rows, representation, name, title, own)
-
-
-def _benchmarks(results: Results) -> Iterator[Table]:
-    note = f"The share of odd-one-out choices predicted. {photographs_note(results)}"
     for judgments, rows in results.judgment_sets(benchmark=True):
         for representation in distinct_representations(results):
-            suffix = "" if representation == CONCEPT_PROTOTYPES else f"_{representation}"
-            name, called = f"benchmark_{judgments.name}{suffix}", words.OF_CONCEPTS[representation]
-            title = f"The THINGS benchmark, {judgments}: {called.lower()}"
-            yield _triplet_table(results, judgments, rows, representation, name, title, note)
+            yield _triplet_table(results, judgments, rows, representation)
+    for judgments, rows in results.judgment_sets(benchmark=False):
+        for representation in words.REPRESENTATIONS:
+            if representation in set(rows.representation):
+                yield _triplet_table(results, judgments, rows, representation)
 
 
 def _readouts(results: Results) -> Iterator[Table]:
-    for measure in headline_measures(results):
-        if measure.keys["table"] != "triplets":
-            continue
-        rows = measure.by_readout(results)
-        if rows.readout.nunique() < 2:
-            continue
-        rivals = [model for model in results.references if model != measure.generator]
-        groups = {"": results.conditions, "References": rivals}
-        sections = [Section(h, _rows(results, rows, "readout", m)) for h, m in groups.items()]
+    for measure, rows in compared_readouts(results):
+        sections = _sections(results, rows[rows.model != measure.generator], "readout")
         sections.append(Section("Sample size", [_counts("Judgments", rows, "readout")]))
         columns = [Column(name, name.capitalize()) for name in rows.readout.unique()]
-        note = f"{words.READOUTS_NOTE} {words.intervals(results.seeds)}"
+        note = f"{words.READOUTS_NOTE} {results.intervals}"
         keys = {"judgments": measure.keys["judgments"], "source": rows.source.iloc[0]}
         name, title = f"readouts_{keys['judgments']}", f"Readouts. {measure.heading}"
         yield Table(name, title, note, columns, sections, keys)
@@ -233,10 +219,16 @@ def _rsa(results: Results) -> Iterator[Table]:
     columns = [Column(f"rsa_{t}", f"With {title}") for t, (title, _) in results.targets.items()]
     # Prefixed, so that a target called "model" cannot clash with that column of the CSV.
     summary = summary.assign(target="rsa_" + summary.target)
-    groups = {"": results.conditions, "References": results.references, "Bounds": words.BOUNDS}
-    sections = [Section(h, _rows(results, summary, "target", list(m))) for h, m in groups.items()]
+    sections = _sections(results, summary, "target")
     sections.append(Section("Sample size", [_counts("Images", summary, "target")]))
     correlation = words.CORRELATIONS[summary.metric.iloc[0]]
-    note = f"{correlation} of a model's dissimilarities with those measured. "
-    note += words.intervals(results.seeds)
+    note = f"{correlation} of a model's dissimilarities with those measured. {results.intervals}"
     yield Table("rsa", "Representational similarity", note, columns, sections)
+
+
+def _added_measures(results: Results) -> Iterator[Table]:
+    for measure in results.added_measures:
+        rows, title = results.summary(measure.kind), words.capitalised(measure.title)
+        columns = [Column(metric, words.capitalised(metric)) for metric in rows.metric.unique()]
+        sections = [Section("", _rows(results, rows, "metric", results.models(rows.model)))]
+        yield Table(measure.kind, title, results.intervals, columns, sections)

@@ -1,4 +1,4 @@
-"""The report's last step: gather how a study was made, and write the page."""
+"""How a study was made, and where that departs from the set-up of Ahn, Zelinsky and Lupyan."""
 
 import hashlib
 import platform
@@ -15,61 +15,32 @@ from pydantic import BaseModel
 
 from labels_matter.common.runs import Run
 from labels_matter.common.version import VERSION
-from labels_matter.images.selection import Selection
+from labels_matter.images.sources.source import ImageSource
 from labels_matter.io.assets import Asset
 from labels_matter.io.features import read_provenance
 from labels_matter.io.fingerprints import SAMPLED_FROM_BYTES
-from labels_matter.io.taxonomy_table import read_taxonomy
-from labels_matter.report.differences import differences
-from labels_matter.report.page import write_report
+from labels_matter.study.addresses import TOY
 from labels_matter.study.base import Location
+from labels_matter.study.conditions import PAPER_CONDITIONS
+from labels_matter.study.judgments import JudgmentsFile
+from labels_matter.study.simulation import Simulation
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy
 
 _LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "scikit-learn", "pillow", "h5py")
 
 
-def report_study(
-    *,
-    study: Study,
-    taxonomy: Taxonomy,
-    tables: Mapping[str, Path],
-    figures: Path,
-    simulation_tables: Sequence[Path],
-    tests: Mapping[Run, Path],
-    test_images: Selection | None,
-    assets: Sequence[Asset],
-    from_spose: Sequence[str],
-    papers_taxonomy: Path,
-    output: Path,
-    simulation_figures: Sequence[Path] = (),
-) -> None:
-    drawn = [file for folder in simulation_figures for file in sorted(folder.glob("*.png"))]
+def provenance(study: Study, assets: Sequence[Asset], tests: Mapping[Run, Path]) -> dict[str, Any]:
     versions = {"labels-matter": VERSION, "Python": platform.python_version()}
     for name in _LIBRARIES:
         with suppress(PackageNotFoundError):  # a conda environment has no Snakemake
             versions[name] = version(name)
-    write_report(
-        study=study.name,
-        tables=tables,
-        figures=figures,
-        simulation=[*simulation_tables, *drawn],
-        test_images=test_images,
-        taxonomy=taxonomy,
-        conditions=study.conditions,
-        references=study.references,
-        titles=study.titles,
-        from_spose=from_spose,
-        measures=study.measures,
-        differences=differences(study, taxonomy, read_taxonomy(papers_taxonomy)),
-        provenance={
-            "settings": yaml.safe_dump(shareable(study), sort_keys=False, allow_unicode=True),
-            "versions": versions,
-            "data": _checksums(assets),
-            "training": _training(tests),
-        },
-        output=output,
-    )
+    return {
+        "settings": yaml.safe_dump(shareable(study), sort_keys=False, allow_unicode=True),
+        "versions": versions,
+        "data": _checksums(assets),
+        "training": _training(tests),
+    }
 
 
 def shareable(value: Any) -> Any:
@@ -115,3 +86,67 @@ def _training(tests: Mapping[Run, Path]) -> dict[str, str]:
             for key, value in (made["encoder"] | made["training"] | facts).items():
                 seen[key.replace("_", " ")].add(str(value))
     return {key: "; ".join(sorted(values)) for key, values in seen.items()}
+
+
+def differences(study: Study, taxonomy: Taxonomy, papers: Taxonomy) -> list[tuple[str, str, str]]:
+    """Rows of the aspect, the paper's way and this study's, where the two are not the same."""
+    images, training = study.images, study.training
+    shared = len(set(taxonomy.basic) & set(papers.basic))
+    left_out = [name for name in PAPER_CONDITIONS if name not in study.conditions]
+    rows = [
+        ("Categories", _shape(papers), _shape(taxonomy)),
+        ("Categories in common", str(len(papers.basic)), str(shared)),
+        ("Training pictures", "ILSVRC2012", _source(images.train)),
+        ("Test pictures", "THINGS", _source(images.test)),
+        *study.encoder.departures(images.size),
+        ("Learning rate", "not stated", str(training.learning_rate)),
+        ("Batch size", "64", str(training.batch_size)),
+        ("Augmentation", "none mentioned", ", ".join(training.augment) or "none mentioned"),
+        ("Conditions left out", "none", ", ".join(left_out) or "none"),
+        ("Trainings of each condition", "1", str(len(study.seeds))),
+        ("Judgments", "9,697 by 51 people", _judgments(study)),
+        ("Similarity in a triplet", "cosine", study.similarity),
+    ]
+    if tables := _word_vectors(study):
+        rows.append(
+            ("Word vectors", "fastText, 300 dimensions", f"{', '.join(tables)}; at one length")
+        )
+    if "vgg16_early" in study.references:
+        grid = study.pretrained["vgg16_early"].grid
+        rows.append(
+            ("VGG16", "the first pooling layer", f"that layer, averaged to {grid} × {grid}")
+        )
+    usual = dict(Simulation())
+    if changed := [key for key, value in study.simulation or () if value != usual[key]]:
+        rows.append(("Lupyan's simulation", "Lupyan (2005)", f"other {', '.join(changed)}"))
+    return [row for row in rows if row[1] != row[2]]
+
+
+def _shape(taxonomy: Taxonomy) -> str:
+    return ", ".join(f"{len(taxonomy.names(level))} {level}" for level in taxonomy.levels)
+
+
+def _source(source: ImageSource | None) -> str:
+    if source is None:
+        return "held out from the training source"
+    return f"{source.title} ({source.file_name})" if source.file_name else source.title
+
+
+def _judgments(study: Study) -> str:
+    described = (
+        f"{one.name} ({one.source})"
+        if isinstance(one, JudgmentsFile)
+        else f"{one.design.participants} observers simulated from "
+        + ("a made-up embedding" if study.spose == TOY else "SPoSE")
+        for one in study.judgments
+    )
+    return "; ".join(described) or "none"
+
+
+def _word_vectors(study: Study) -> list[str]:
+    definitions = study.definitions
+    stages = (stage for name in study.conditions for stage in definitions[name].stages)
+    needed = (objective.needed_vectors() for stage in stages for objective in stage)
+    tables = [own or study.word_vectors for _, own in filter(None, needed)]
+    tables += [study.word_vectors] if "word_vectors" in study.references else []
+    return sorted({"trained on made-up text" if t == TOY else t.file_name for t in tables})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TypedDict
 
 import pandas as pd
 
@@ -10,6 +11,7 @@ from labels_matter.analysis.representations import BAYES_BOUND, CEILING_LOWER, C
 from labels_matter.io.tables import read_table
 from labels_matter.measures.ceilings import LEAST_REPEATS
 from labels_matter.report import words
+from labels_matter.report.shortening import shortened
 from labels_matter.study.kinds import STANDARD_MEASURES
 
 # From a handful of repeats these are often 1, which beside the models' far larger n would mislead.
@@ -23,29 +25,30 @@ def where(rows: pd.DataFrame, **keys: str) -> pd.DataFrame:
     return rows
 
 
-class Results:
-    """`tables` maps a table's name to its file. Only `summary` must be there.
+class Models(TypedDict):
+    """What a study compares, and on which measures beside the standard ones.
 
     `from_spose` names the judgments that the study simulated. A file of simulated judgments may
     have come from anywhere.
     """
 
-    def __init__(
-        self,
-        tables: Mapping[str, Path],
-        conditions: Sequence[str],
-        references: Sequence[str],
-        titles: Mapping[str, str],
-        from_spose: Sequence[str],
-        measures: Sequence[Measure] = (),
-    ) -> None:
-        self.added_measures = [one for one in measures if isinstance(one, ImageMeasure)]
-        self.measure_titles = {
-            table: one.title for one in (*STANDARD_MEASURES, *measures) for table in one.tables
-        }
-        self.conditions, self.references = list(conditions), list(references)
-        self._titles = {**words.BOUNDS, **words.FITTED, **titles}
-        self._paths, self._from_spose = tables, from_spose
+    conditions: Sequence[str]
+    references: Sequence[str]
+    titles: Mapping[str, str]
+    from_spose: Sequence[str]
+    measures: Sequence[Measure]
+
+
+class Results:
+    """`tables` maps a table's name to its file. Only `summary` must be there."""
+
+    def __init__(self, tables: Mapping[str, Path], models: Models) -> None:
+        measures = (*STANDARD_MEASURES, *models["measures"])
+        self.added_measures = [one for one in models["measures"] if isinstance(one, ImageMeasure)]
+        self.measure_titles = {table: one.title for one in measures for table in one.tables}
+        self.conditions, self.references = list(models["conditions"]), list(models["references"])
+        self._titles = {**words.BOUNDS, **words.FITTED, **models["titles"]}
+        self._paths, self._from_spose = tables, models["from_spose"]
         self._read: dict[str, pd.DataFrame] = {}
         # It has no feature files, so no study lists it.
         self.references += [name for name in words.FITTED if name in set(self["summary"].model)]
@@ -71,6 +74,10 @@ class Results:
 
     def title(self, model: str) -> str:
         return self._titles.get(model, model)
+
+    def labels(self, models: Sequence[str]) -> dict[str, str]:
+        """The models' titles, short enough for a figure."""
+        return dict(zip(models, shortened(map(self.title, models)), strict=True))
 
     def named_runs(self, runs: pd.DataFrame) -> str:
         """`Basic (seed 0, 2); Untrained (seed 1)`, from rows with a model and a seed."""
@@ -111,3 +118,13 @@ class Results:
         """The study's number of seeds. A condition that is undefined for some has fewer."""
         summary = self["summary"]
         return int(max(summary.seeds[summary.model.isin(self.conditions)], default=1))
+
+    @property
+    def intervals(self) -> str:
+        """What the 95% intervals cover."""
+        if self.seeds > 1:
+            return f"95% intervals cover the {self.seeds} seeds and the sampling of the data."
+        return (
+            "95% intervals cover the sampling of the data. With one seed, variation between "
+            "trainings is not covered."
+        )

@@ -1,6 +1,6 @@
-"""Figures of scores with their intervals: triplets and RSA."""
+"""Dot plots of scores and intervals: the opening figure, triplets, RSA and added measures."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,42 +9,32 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from labels_matter.analysis.representations import (
-    CEILING_LOWER,
-    CEILING_UPPER,
-    CENTRED,
-    CONCEPT_PROTOTYPES,
-    LEARNED,
-    PLAIN,
-    SINGLE_EXEMPLARS,
-    TEST_PROTOTYPES,
-    TRAINING_PROTOTYPES,
-    TRAINING_PROTOTYPES_FEW,
-    TRAINING_PROTOTYPES_ONE,
+from labels_matter.analysis import representations as codes
+from labels_matter.report import dot_plots, words
+from labels_matter.report.figure_index import OPENING, FigureEntry, Figures
+from labels_matter.report.headline import (
+    Headline,
+    Ranking,
+    compared_readouts,
+    contests,
 )
-from labels_matter.report import words
-from labels_matter.report.dot_plots import (
-    bound_keys,
-    bound_lines,
-    dot_grid,
-    dots,
-    model_labels,
-    share_range,
-)
-from labels_matter.report.figure_index import FigureEntry
-from labels_matter.report.headline import headline_measures
 from labels_matter.report.photographs import distinct_representations, photographs_note
 from labels_matter.report.results import Results, where
-from labels_matter.report.style import BLUE, GREY, look
+from labels_matter.report.style import BLUE, GREY, ORANGE, look
+from labels_matter.study.taxonomy import Taxonomy
 
 _FEW_IMAGES = {
-    TRAINING_PROTOTYPES: "All training images",
-    TRAINING_PROTOTYPES_FEW: "As few training images as test images",
-    TEST_PROTOTYPES: "Test images",
-    TRAINING_PROTOTYPES_ONE: "One training image",
-    SINGLE_EXEMPLARS: "One test image",
+    codes.TRAINING_PROTOTYPES: "All training images",
+    codes.TRAINING_PROTOTYPES_FEW: "As few training images as test images",
+    codes.TEST_PROTOTYPES: "Test images",
+    codes.TRAINING_PROTOTYPES_ONE: "One training image",
+    codes.SINGLE_EXEMPLARS: "One test image",
 }
-_READOUTS = {PLAIN: "Plain", CENTRED: "Centred", LEARNED: "Learned, on held-out items"}
+_READOUTS = {
+    codes.PLAIN: "Plain",
+    codes.CENTRED: "Centred",
+    codes.LEARNED: "Learned, on held-out items",
+}
 # A representation or a readout looks the same in every figure.
 _LOOKS = {
     name: look(number, len(names))
@@ -52,6 +42,13 @@ _LOOKS = {
     for number, name in enumerate(names)
 }
 _ALT = "Dot plot of each model's accuracy, with intervals. The tables hold the same numbers."
+_MOST_PANELS = 3
+_LETTERS: dict[str, Any] = {
+    "textcoords": "offset points",
+    "va": "center",
+    "fontsize": 6.5,
+    "bbox": {"color": "white", "pad": 0.3, "linewidth": 0},
+}
 
 
 def _triplet_figure(
@@ -68,52 +65,51 @@ def _triplet_figure(
     scores = rows[rows[by].isin(series)]
     series = {name: label for name, label in series.items() if name in set(scores[by])}
     models = results.models(scores.model)
-    labels = model_labels(results, models)
+    labels = results.labels(models)
     if judgments.generator in labels:
         labels[judgments.generator] += " (generator)"
     handles = [Line2D([], [], label=label, **_LOOKS[name]) for name, label in series.items()]
-    handles += bound_keys(set(rows.model))
+    handles += dot_plots.bound_keys(set(rows.model))
     counts = scores.groupby("split").n.agg(words.sizes)
     splits = [split for split in splits if split in counts]
     titles = [f"{words.SPLITS[split]}\n{counts[split]}" for split in splits]
     measure = f"{words.AXES['triplets']}, {judgments}"
-    grid = dot_grid(results, labels, titles, len(series), handles, measure)
+    grid = dot_plots.grid(results, labels, titles, len(series), handles, measure)
     offsets = (np.arange(len(series)) - (len(series) - 1) / 2) * 0.78 / len(series)
     for axes, split in zip(grid.axes, splits, strict=True):
-        bound_lines(axes, where(rows, split=split))
+        dot_plots.bound_lines(axes, where(rows, split=split))
         for name, offset in zip(series, offsets, strict=True):
-            dots(axes, where(scores, split=split, **{by: name}), models, offset, **_LOOKS[name])
-    share_range(grid.axes)
+            dot_plots.dots(
+                axes, where(scores, split=split, **{by: name}), models, offset, **_LOOKS[name]
+            )
+    dot_plots.share_range(grid.axes)
     return grid.figure
 
 
-def triplets(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
+def triplets(results: Results) -> Figures:
     """People first."""
     sets = [*results.judgment_sets(benchmark=False), *results.judgment_sets(benchmark=True)]
     for judgments, rows in sorted(sets, key=lambda one: one[0].simulated):
         if results.models(rows.model):
-            of_concepts = (rows.representation == CONCEPT_PROTOTYPES).any()
+            of_concepts = (rows.representation == codes.CONCEPT_PROTOTYPES).any()
             yield from (_benchmark if of_concepts else _categories)(results, judgments, rows)
             yield from _readouts(results, judgments)
 
 
-def _ending(results: Results) -> str:
-    return f"Vertical lines are bounds. {words.intervals(results.seeds)}"
+def _entry(results: Results, name: str, title: str, caption: str) -> FigureEntry:
+    caption = f"{caption} Vertical lines are bounds. {results.intervals}"
+    return FigureEntry(name, title, caption, _ALT)
 
 
-def _categories(
-    results: Results, judgments: words.Judges, rows: pd.DataFrame
-) -> Iterator[tuple[FigureEntry, Figure]]:
+def _categories(results: Results, judgments: words.Judges, rows: pd.DataFrame) -> Figures:
     splits = ["1", "2", "3", "sample_mean"]
     caption = "The share of odd-one-out choices that each model predicts"
     if (rows.split == "macro_mean").any():
         caption += ", by how many groups a triplet's items come from"
     title = f"Trained categories: predicting {judgments}"
-    yield (
-        FigureEntry(f"triplets_{judgments.name}", title, f"{caption}. {_ending(results)}", _ALT),
-        _triplet_figure(results, judgments, rows, splits, words.PAPER_REPRESENTATIONS),
-    )
-    controlled = rows.model[rows.representation == TRAINING_PROTOTYPES_ONE]
+    figure = _triplet_figure(results, judgments, rows, splits, words.PAPER_REPRESENTATIONS)
+    yield _entry(results, f"triplets_{judgments.name}", title, f"{caption}."), figure
+    controlled = rows.model[rows.representation == codes.TRAINING_PROTOTYPES_ONE]
     if len(controlled):
         rows = rows[rows.model.isin([*controlled, *words.BOUNDS])]
         title = f"Fewer images, or other images? Predicting {judgments}"
@@ -121,60 +117,116 @@ def _categories(
             "The three representations differ in how many images they average as well as in "
             "where these come from. Prototypes of few training images, or one, part the two."
         )
-        yield (
-            FigureEntry(
-                f"few_images_{judgments.name}", title, f"{caption} {_ending(results)}", _ALT
-            ),
-            _triplet_figure(results, judgments, rows, ["sample_mean"], _FEW_IMAGES),
-        )
+        figure = _triplet_figure(results, judgments, rows, ["sample_mean"], _FEW_IMAGES)
+        yield _entry(results, f"few_images_{judgments.name}", title, caption), figure
 
 
-def _benchmark(
-    results: Results, judgments: words.Judges, rows: pd.DataFrame
-) -> Iterator[tuple[FigureEntry, Figure]]:
+def _benchmark(results: Results, judgments: words.Judges, rows: pd.DataFrame) -> Figures:
     title = f"The THINGS benchmark: {judgments}"
     series = {name: words.OF_CONCEPTS[name] for name in distinct_representations(results)}
-    caption = f"{photographs_note(results)} {_ending(results)}"
-    yield (
-        FigureEntry(f"benchmark_{judgments.name}", title, caption, _ALT),
-        _triplet_figure(results, judgments, rows, ["unseen", "all"], series),
-    )
+    figure = _triplet_figure(results, judgments, rows, ["unseen", "all"], series)
+    yield _entry(results, f"benchmark_{judgments.name}", title, photographs_note(results)), figure
 
 
-def _readouts(results: Results, judgments: words.Judges) -> Iterator[tuple[FigureEntry, Figure]]:
-    for measure in headline_measures(results):
-        if measure.keys.get("judgments") == judgments.name:
-            rows = measure.by_readout(results)
-            if rows.readout.nunique() > 1:
-                title, splits = f"Readouts. {measure.heading}", [measure.keys["split"]]
-                caption = f"{words.READOUTS_NOTE} {words.intervals(results.seeds)}"
-                yield (
-                    FigureEntry(f"readouts_{judgments.name}", title, caption, _ALT),
-                    _triplet_figure(results, judgments, rows, splits, _READOUTS, "readout"),
-                )
+def _readouts(results: Results, judgments: words.Judges) -> Figures:
+    for measure, rows in compared_readouts(results):
+        if measure.keys["judgments"] == judgments.name:
+            title, splits = f"Readouts. {measure.heading}", [measure.keys["split"]]
+            caption = f"{words.READOUTS_NOTE} {results.intervals}"
+            figure = _triplet_figure(results, judgments, rows, splits, _READOUTS, "readout")
+            yield FigureEntry(f"readouts_{judgments.name}", title, caption, _ALT), figure
 
 
-def rsa(results: Results) -> Iterator[tuple[FigureEntry, Figure]]:
+def rsa(results: Results) -> Figures:
     summary = results.summary("rsa")
     models = results.models(summary.model)
     if not models:
         return
-    labels = model_labels(results, models)
+    labels = results.labels(models)
     targets = results.targets
-    ceilings = summary[summary.model.isin([CEILING_LOWER, CEILING_UPPER])]
+    ceilings = summary[summary.model.isin([codes.CEILING_LOWER, codes.CEILING_UPPER])]
     band: dict[str, Any] = {"color": GREY, "alpha": 0.3, "linewidth": 0}
     handles = [Patch(label="Noise ceiling, lower to upper", **band)] if len(ceilings) else []
     counts = summary.groupby("target").n.max()
     titles = [f"RSA with {targets[t][0]}\n{counts[t]:,.0f} images" for t in targets]
-    grid = dot_grid(results, labels, titles, 1, handles, words.CORRELATIONS[summary.metric.iloc[0]])
+    grid = dot_plots.grid(
+        results, labels, titles, 1, handles, words.CORRELATIONS[summary.metric.iloc[0]]
+    )
     for axes, target in zip(grid.axes, targets, strict=True):
         axes.axvline(0, color=GREY, linewidth=0.6, linestyle=":")
         ceiling = where(ceilings, target=target).estimate
         if len(ceiling):
             axes.axvspan(ceiling.min(), ceiling.max(), **band)
             axes.use_sticky_edges = False
-        dots(axes, where(summary, target=target), models, color=BLUE, marker="o")
+        dot_plots.dots(axes, where(summary, target=target), models)
     caption = "How well each model's dissimilarities between pictures match those measured. "
-    caption += words.intervals(results.seeds)
+    caption += results.intervals
     alt = "Dot plot of each model's correlation, with intervals. The table holds the same numbers."
     yield FigureEntry("rsa", "Representational similarity", caption, alt), grid.figure
+
+
+def added_measures(results: Results, taxonomy: Taxonomy) -> Figures:
+    for measure in results.added_measures:
+        rows, title = results.summary(measure.kind), words.capitalised(measure.title)
+        if models := results.models(rows.model):
+            metrics = list(rows.metric.unique())
+            headings = list(map(words.capitalised, metrics))
+            grid = dot_plots.grid(results, results.labels(models), headings, 1, [], title)
+            for axes, metric in zip(grid.axes, metrics, strict=True):
+                dot_plots.dots(axes, where(rows, metric=metric), models)
+                measure.draw(axes, metric, taxonomy)
+            alt = "Dot plot of each model's value, with intervals. The table holds the numbers."
+            yield FigureEntry(measure.kind, title, results.intervals, alt), grid.figure
+
+
+def _scores(results: Results, measure: Headline) -> pd.DataFrame:
+    rows = results.summary(**measure.keys)
+    return rows[rows.model.isin(results.models(rows.model)) & (rows.model != measure.generator)]
+
+
+def answer(results: Results) -> Figures:
+    """A panel for each set of judgments or, in a study with none, for its other measures."""
+    measures = [measure for measure, _ in contests(results)]
+    of_choices = [measure for measure in measures if measure.of_choices]
+    # Simulated observers do not displace people's dissimilarities.
+    if not any(measure.of_people for measure in of_choices):
+        of_choices = [measure for measure in measures if measure.of_people][:2] + of_choices
+    measures = (of_choices or measures)[:_MOST_PANELS]
+    if not measures:
+        return
+    rankings = [Ranking(results, measure.keys) for measure in measures]
+    scores = [_scores(results, measure) for measure in measures]
+    present = results.models(model for rows in scores for model in rows.model)
+    models = list(dict.fromkeys([*rankings[0].models, *present]))
+    # Beside a lettered panel, one without letters would read as if all its conditions differed.
+    lettered = any(ranking.clear for ranking in rankings)
+    bounds = [measure.bounds(results) for measure in measures]
+    drawn = {model for rows in bounds for model in rows.model}
+    titles = [
+        f"{m.heading}\n{words.sizes(rows.n)}" for m, rows in zip(measures, scores, strict=True)
+    ]
+    grid = dot_plots.grid(
+        results, results.labels(models), titles, 1.6, dot_plots.bound_keys(drawn), ""
+    )
+    for axes, measure, ranking, rows, lines in zip(
+        grid.axes, measures, rankings, scores, bounds, strict=True
+    ):
+        dot_plots.bound_lines(axes, lines)
+        trained = rows.model.isin(results.conditions)
+        dot_plots.dots(axes, rows[trained], models, color=BLUE if measure.of_people else ORANGE)
+        dot_plots.dots(axes, rows[~trained], models, color=GREY, marker="s")
+        axes.set_xlabel(words.AXES.get(measure.keys["table"], ""), labelpad=2)
+        axes.margins(x=0.08)
+        for row in ranking.rows.itertuples() if lettered else ():
+            place = (max(row.estimate, row.high), models.index(row.model))
+            axes.annotate(ranking.letters(row.model), place, (3, 0), **_LETTERS)
+    pairs = zip(grid.axes, measures, strict=True)
+    dot_plots.share_range([axes for axes, measure in pairs if measure.of_choices])
+    caption = results.intervals
+    if lettered:
+        caption += (
+            " Conditions that share no letter differ clearly. That test is paired, so it can part "
+            "conditions whose intervals overlap."
+        )
+    alt = "Dot plot of each model's score, with intervals. The headline table holds the numbers."
+    yield FigureEntry(OPENING, "How the conditions compare", caption, alt), grid.figure

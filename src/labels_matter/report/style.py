@@ -1,12 +1,12 @@
 """The look that all figures share, and how they are saved.
 
-Importing this sets matplotlib's style. Make a figure with `new_figure` and write it with `save`.
+Importing this sets matplotlib's style.
 Text is never parsed as mathtext, so that a user's `$x_1$` stays as typed: write symbols in Unicode,
 and give a log axis a plain formatter.
 """
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -16,7 +16,7 @@ from matplotlib.text import Text
 
 from labels_matter.io.files import written_aside
 
-# Inches: a journal's single column and its full page width.
+# The width of a journal's page, in inches.
 PAGE = 7.2
 
 # Okabe and Ito's colours, which stay distinct under the common colour-vision deficiencies.
@@ -31,7 +31,6 @@ MANY = (
     "#332288", "#88CCEE", "#117733", "#DDCC77", "#CC6677",
     "#44AA99", "#882255", "#999933", "#AA4499", "#000000", "#AAAAAA",
 )  # fmt: skip
-SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
 
 # DejaVu Sans comes with matplotlib, so figures match between machines. The others fill its gaps.
 _FONTS = (
@@ -61,7 +60,6 @@ _STYLE = {
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.1,
     "lines.markersize": 3.5,
-    "image.cmap": SEQUENTIAL,
     "savefig.dpi": 300,
     "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
 }
@@ -75,13 +73,6 @@ def look(number: int, of: int) -> dict[str, Any]:
     """A colour and a marker for one series of several. No two of a hundred have both alike."""
     colours = PALETTE if of <= len(PALETTE) else MANY
     return {"color": colours[number % len(colours)], "marker": MARKERS[number % len(MARKERS)]}
-
-
-def new_figure(
-    width: float, height: float, layout: Literal["constrained"] | None = "constrained"
-) -> Figure:
-    """An empty figure in the house style, its size in inches. Call its `subplots` for axes."""
-    return Figure(figsize=(width, height), layout=layout)
 
 
 def undrawn(figure: Figure) -> str:

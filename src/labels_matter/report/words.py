@@ -3,67 +3,55 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from labels_matter.analysis.representations import (
-    BAYES_BOUND,
-    CEILING_LOWER,
-    CEILING_UPPER,
-    CENTRED,
-    CONCEPT_PROTOTYPES,
-    LEARNED,
-    NOISE_CEILING,
-    NULL_BOUND,
-    ODD_GROUP,
-    REFERENCE_IMAGES,
-    SINGLE_EXEMPLARS,
-    TEST_PROTOTYPES,
-    TRAINING_PROTOTYPES,
-    TRAINING_PROTOTYPES_FEW,
-    TRAINING_PROTOTYPES_ONE,
-)
+from labels_matter.analysis import representations as codes
 
 PAPER_REPRESENTATIONS = {
-    TRAINING_PROTOTYPES: "Training prototypes",
-    TEST_PROTOTYPES: "Test prototypes",
-    SINGLE_EXEMPLARS: "Single exemplars",
+    codes.TRAINING_PROTOTYPES: "Training prototypes",
+    codes.TEST_PROTOTYPES: "Test prototypes",
+    codes.SINGLE_EXEMPLARS: "Single exemplars",
 }
 REPRESENTATIONS = {
     **PAPER_REPRESENTATIONS,
-    TRAINING_PROTOTYPES_FEW: "Training prototypes of few images",
-    TRAINING_PROTOTYPES_ONE: "Training prototypes of one image",
+    codes.TRAINING_PROTOTYPES_FEW: "Training prototypes of few images",
+    codes.TRAINING_PROTOTYPES_ONE: "Training prototypes of one image",
 }
 MEANINGS = {
-    TRAINING_PROTOTYPES: "the mean of its training images",
-    TEST_PROTOTYPES: "the mean of its test images",
-    SINGLE_EXEMPLARS: "one test image: its exemplar or, if the taxonomy names none, each of "
+    codes.TRAINING_PROTOTYPES: "the mean of its training images",
+    codes.TEST_PROTOTYPES: "the mean of its test images",
+    codes.SINGLE_EXEMPLARS: "one test image: its exemplar or, if the taxonomy names none, each of "
     "several seeded draws, whose scores are averaged",
-    TRAINING_PROTOTYPES_FEW: "the mean of as many training images as it has test images, in "
+    codes.TRAINING_PROTOTYPES_FEW: "the mean of as many training images as it has test images, in "
     "seeded draws whose scores are averaged",
-    TRAINING_PROTOTYPES_ONE: "one training image, in seeded draws whose scores are averaged",
+    codes.TRAINING_PROTOTYPES_ONE: "one training image, in seeded draws whose scores are averaged",
 }
 FITTED = {"spose_fitted": "SPoSE fitted here, out of fold"}
-OF_CONCEPTS = {CONCEPT_PROTOTYPES: "Concept means", REFERENCE_IMAGES: "Reference images"}
-READOUTS = {CENTRED: "centred features", LEARNED: "the learned readout"}
+OF_CONCEPTS = {
+    codes.CONCEPT_PROTOTYPES: "Concept means",
+    codes.REFERENCE_IMAGES: "Reference images",
+}
+READOUTS = {codes.CENTRED: "centred features", codes.LEARNED: "the learned readout"}
 READOUTS_NOTE = (
     "Centred features have the mean over the items taken off. The learned readout is a linear "
     "transform fitted to the judgments, and is scored only on triplets of items that its fit "
     "never saw."
 )
 BOUNDS = {
-    NOISE_CEILING: "Noise ceiling",
-    BAYES_BOUND: "Bayes bound",
-    CEILING_UPPER: "Upper noise ceiling",
-    CEILING_LOWER: "Lower noise ceiling",
-    ODD_GROUP: "Odd group out",
-    NULL_BOUND: "Null bound",
+    codes.NOISE_CEILING: "Noise ceiling",
+    codes.BAYES_BOUND: "Bayes bound",
+    codes.CEILING_UPPER: "Upper noise ceiling",
+    codes.CEILING_LOWER: "Lower noise ceiling",
+    codes.ODD_GROUP: "Odd group out",
+    codes.NULL_BOUND: "Null bound",
 }
 BOUND_NOTES = {
-    NOISE_CEILING: "The noise ceiling is what the best predictions could score: exact where the "
-    "study drew the choices itself, and otherwise the Bayes bound, if the lower one is near it.",
-    BAYES_BOUND: "The Bayes bound picks each repeated triplet's most frequent answer. It is fitted "
-    "to the answers that it scores, so it lies above the true ceiling.",
-    CEILING_LOWER: "The lower ceiling predicts each answer from the others to its triplet.",
-    ODD_GROUP: "Odd group out picks the item whose group stands alone.",
-    NULL_BOUND: "The null bound picks the most frequent screen position, or is 1/3 where "
+    codes.NOISE_CEILING: "The noise ceiling is what the best predictions could score: exact where "
+    "the study drew the choices itself, and otherwise the Bayes bound, if the lower one is near "
+    "it.",
+    codes.BAYES_BOUND: "The Bayes bound picks each repeated triplet's most frequent answer. It is "
+    "fitted to the answers that it scores, so it lies above the true ceiling.",
+    codes.CEILING_LOWER: "The lower ceiling predicts each answer from the others to its triplet.",
+    codes.ODD_GROUP: "Odd group out picks the item whose group stands alone.",
+    codes.NULL_BOUND: "The null bound picks the most frequent screen position, or is 1/3 where "
     "positions are unknown.",
 }
 AXES = {"triplets": "Share of choices predicted", "rsa": "Correlation", "clustering": "Ratio"}
@@ -119,16 +107,6 @@ def counted(count: int, noun: str) -> str:
 def sizes(counts: Collection[float]) -> str:
     """`n = 91`, or the range where some scores rest on fewer judgments than others."""
     return "n = " + " to ".join(f"{n:,.0f}" for n in sorted({min(counts), max(counts)}))
-
-
-def intervals(seeds: int) -> str:
-    """What the 95% intervals cover."""
-    if seeds > 1:
-        return f"95% intervals cover the {seeds} seeds and the sampling of the data."
-    return (
-        "95% intervals cover the sampling of the data. With one seed, variation between trainings "
-        "is not covered."
-    )
 
 
 def capitalised(name: str) -> str:

@@ -1,18 +1,37 @@
-"""What a study could not measure, and why."""
+"""What to bear in mind about a study's results, and what it could not measure."""
 
 from collections.abc import Iterator
 
+from labels_matter.analysis import representations as codes
 from labels_matter.analysis.paper_claims import paper_claims
-from labels_matter.analysis.representations import (
-    BAYES_BOUND,
-    CEILING_LOWER,
-    CONCEPT_PROTOTYPES,
-    NOISE_CEILING,
-)
 from labels_matter.report import words
 from labels_matter.report.headline import headline_measures
-from labels_matter.report.results import Results
+from labels_matter.report.results import Results, where
 from labels_matter.report.table import number
+
+
+def cautions(results: Results) -> Iterator[str]:
+    sources = results.summary("triplets").drop_duplicates("judgments")
+    simulated = where(sources, source="simulated").judgments
+    if len(simulated):
+        named = f" ({words.listed(simulated)})" if set(simulated) != {"simulated"} else ""
+        yield (
+            f"Simulated observers{named} are drawn from a model of choice. Results that rest on "
+            "them say how well a network matches that model, and are not findings about people."
+        )
+    if results.seeds == 1:
+        yield (
+            "With one seed, the intervals do not cover variation between trainings, so there are "
+            "no verdicts about the conditions. Train five seeds to compare them."
+        )
+    history = results["history"]
+    if len(history):
+        runs = history.groupby(["model", "seed"]).capped.agg(lambda flags: (flags == "true").any())
+        if runs.any():
+            yield (
+                f"{runs.sum()} of {words.counted(len(runs), 'run')} hit the epoch cap, and may "
+                f"not have finished learning: {results.named_runs(runs[runs].reset_index())}."
+            )
 
 
 def unmeasured(results: Results) -> list[str]:
@@ -42,9 +61,7 @@ def _undefined(results: Results) -> Iterator[str]:
     for model, own in rows.groupby("model", sort=False):
         seeds = own.drop_duplicates("seed")
         named = results.named_runs(seeds) if model in results.conditions else results.title(model)
-        firsts = own.assign(table=own.table.replace(results.measure_titles)).drop_duplicates(
-            "table"
-        )
+        firsts = own.replace({"table": results.measure_titles}).drop_duplicates("table")
         by_reason = firsts.groupby("reason", sort=False).table.agg(words.listed)
         reasons = (f"In {tables}: {reason}" for reason, tables in by_reason.items())
         yield f"{named} is undefined in whole or in part. {' '.join(reasons)}"
@@ -52,19 +69,17 @@ def _undefined(results: Results) -> Iterator[str]:
 
 def _ceilings(results: Results) -> Iterator[str]:
     for measure in headline_measures(results):
-        if measure.keys["table"] != "triplets":
-            continue
         bounds = measure.bounds(results).set_index("model").estimate
-        if NOISE_CEILING in bounds:
+        if not measure.of_choices or codes.NOISE_CEILING in bounds:
             continue
         cause = "too few triplets were judged more than once."
-        if CEILING_LOWER in bounds:
-            low, high = (number(bounds[name]) for name in (CEILING_LOWER, BAYES_BOUND))
+        if codes.CEILING_LOWER in bounds:
+            low, high = (number(bounds[name]) for name in (codes.CEILING_LOWER, codes.BAYES_BOUND))
             cause = (
                 "too few triplets have many answers. On those that were repeated, it lies "
                 f"between {low} and {high}."
             )
-        if measure.keys["representation"] == CONCEPT_PROTOTYPES:
+        if measure.keys["representation"] == codes.CONCEPT_PROTOTYPES:
             cause += " See the setting things_benchmark.repeats."
         yield f"The noise ceiling of “{measure.heading}”: {cause}"
 
