@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import Timed, timed
-from labels_matter.simulation.experiment import LABELLED, initial_weights, run
+from labels_matter.simulation.experiment import LABELLED, PAPER_METRICS, initial_weights, run
 from labels_matter.simulation.network import layer_sizes, split_layers
-from labels_matter.simulation.scores import PAPER_METRICS
 from labels_matter.simulation.stimuli import ITEMS, Corpus, draw_corpus
 from labels_matter.study.simulation import Simulation
 

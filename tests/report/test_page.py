@@ -14,7 +14,7 @@ from labels_matter.report.figure_index import FigureEntry, write_index
 from labels_matter.report.page import write_report
 from labels_matter.report.page_files import category_images
 from labels_matter.report.simulation_page import ENTRIES
-from labels_matter.simulation.readings import compare_readings
+from labels_matter.simulation.many_corpora import compare_readings
 from labels_matter.simulation.replication import replicate
 from labels_matter.study.loading import load_study
 from labels_matter.study.simulation import Repeats, Simulation

@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.metrics import calinski_harabasz_score, log_loss
 
+from labels_matter.simulation.experiment import score
 from labels_matter.simulation.network import (
     Pass,
     count_weights,
@@ -14,7 +15,6 @@ from labels_matter.simulation.network import (
     split_layers,
     train,
 )
-from labels_matter.simulation.scores import score
 from labels_matter.simulation.stimuli import draw_corpus
 from labels_matter.study.simulation import Simulation
 

@@ -6,9 +6,8 @@ from labels_matter.io.tables import read_table
 from labels_matter.report.simulation_figures import draw_simulation_figures
 from labels_matter.report.simulation_page import ENTRIES
 from labels_matter.simulation.experiment import checkpoints, run_conditions
-from labels_matter.simulation.readings import compare_readings
+from labels_matter.simulation.many_corpora import compare_readings, sweep
 from labels_matter.simulation.replication import replicate
-from labels_matter.simulation.sweep import sweep
 from labels_matter.study.simulation import Simulation
 
 SMALL = Simulation(

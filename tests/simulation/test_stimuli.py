@@ -6,8 +6,12 @@ from pydantic import ValidationError
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import comb
 
-from labels_matter.simulation.observers import observer_accuracy, pattern_likelihood
-from labels_matter.simulation.stimuli import Corpus, draw_corpus
+from labels_matter.simulation.stimuli import (
+    Corpus,
+    draw_corpus,
+    observer_accuracy,
+    pattern_likelihood,
+)
 from labels_matter.study.simulation import Simulation
 
 

@@ -1,6 +1,6 @@
 from labels_matter.workflow.job import job
 
 with job(globals()) as run:
-    from labels_matter.simulation.sweep import sweep
+    from labels_matter.simulation.many_corpora import sweep
 
     run(sweep)

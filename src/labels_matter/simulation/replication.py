@@ -8,14 +8,8 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 from labels_matter.io.tables import write_table
-from labels_matter.simulation.experiment import (
-    LABELLED,
-    VARIABILITY,
-    Outcome,
-    checkpoints,
-    run_conditions,
-)
-from labels_matter.simulation.scores import PAPER_METRICS
+from labels_matter.simulation import experiment
+from labels_matter.simulation.experiment import LABELLED, PAPER_METRICS, VARIABILITY, Outcome
 from labels_matter.simulation.significance import significance_table
 from labels_matter.simulation.stimuli import ITEMS
 from labels_matter.simulation.summaries import interval, tidy
@@ -30,8 +24,8 @@ def replicate(
     settings: Simulation, table: Path, curves: Path, tests: Path, components: Path
 ) -> None:
     """Write each network's last epoch, the mean curves, the tests, and the hidden layer's PCA."""
-    epochs = checkpoints(settings)
-    outcomes = run_conditions(settings, 1, settings.networks, epochs)
+    epochs = experiment.checkpoints(settings)
+    outcomes = experiment.run_conditions(settings, 1, settings.networks, epochs)
     scores = np.stack([outcome.scores[0, ..., : len(PAPER_METRICS)] for outcome in outcomes])
 
     axes = {**_CONDITIONS, "network": range(settings.networks), **_MEASURES}
@@ -47,21 +41,12 @@ def replicate(
 
 def _components(settings: Simulation, outcomes: Sequence[Outcome]) -> pd.DataFrame:
     """Networks share no hidden space, so each condition shows its first network."""
-    item = np.arange(settings.categories * settings.exemplars)
-    parts = []
-    for variability, outcome in zip(VARIABILITY, outcomes, strict=True):
-        for labelled, hidden in zip(_LABELLED, outcome.hidden[0], strict=True):
-            pca = PCA(2, svd_solver="full")
-            x, y = pca.fit_transform(hidden.T.astype(float)).T
-            explained_x, explained_y = pca.explained_variance_ratio_
-            parts.append(
-                tidy(
-                    {"variability": [variability], "labelled": [labelled], "item": list(item)},
-                    category=item // settings.exemplars,
-                    x=x,
-                    y=y,
-                    explained_x=explained_x,
-                    explained_y=explained_y,
-                )
-            )
-    return pd.concat(parts)
+    items = range(settings.categories * settings.exemplars)
+    hidden = [layer.T.astype(float) for outcome in outcomes for layer in outcome.hidden[0]]
+    fits = [PCA(2, svd_solver="full") for _ in hidden]
+    points = np.concatenate(list(map(PCA.fit_transform, fits, hidden)))
+    explained = np.repeat([fit.explained_variance_ratio_ for fit in fits], len(items), axis=0)
+    table = tidy({**_CONDITIONS, "item": items})
+    table["category"] = table["item"] // settings.exemplars
+    table[["x", "y", "explained_x", "explained_y"]] = np.hstack([points, explained])
+    return table

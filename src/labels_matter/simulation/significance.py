@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from labels_matter.simulation.experiment import VARIABILITY
+from labels_matter.simulation.experiment import PAPER_METRICS, VARIABILITY
 from labels_matter.simulation.paper import STATISTICS
-from labels_matter.simulation.scores import PAPER_METRICS
 from labels_matter.simulation.stimuli import ITEMS
 
 _ONE_WAY = (

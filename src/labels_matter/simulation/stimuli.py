@@ -1,13 +1,18 @@
-"""Corpora of bit patterns: equidistant prototypes, and items made by flipping their bits."""
+"""Corpora of bit patterns, and the best accuracy that they allow.
+
+Prototypes are equidistant, and items are made by flipping their bits.
+"""
 
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+from scipy.special import comb
 
 from labels_matter.study.simulation import Simulation
 
 ITEMS = ("trained", "novel")
+OBSERVERS = ("nearest_prototype", "ideal_observer")
 
 
 class Stream(IntEnum):
@@ -71,3 +76,35 @@ def _flipped_bits(
     if with_replacement:
         return rng.multinomial(flips, np.full(bits, 1 / bits), size=shape[:-1]) % 2 == 1
     return rng.permuted(np.broadcast_to(np.arange(bits) < flips, shape), axis=-1)
+
+
+def observer_accuracy(settings: Simulation, corpus: Corpus) -> np.ndarray:
+    """Accuracy of observers that know the prototypes, as OBSERVERS × ITEMS. Ties share the credit.
+
+    `nearest_prototype` is what a perfect copy of the input would score. `ideal_observer` also
+    knows how many bits were flipped, and takes the likeliest category: the ceiling on novel items.
+    """
+    likelihood = pattern_likelihood(settings.bits, corpus.flips, settings.with_replacement)
+    distances = [hamming(corpus.items[name], corpus.prototypes) for name in ITEMS]
+    return np.array(
+        [[_accuracy(-d) for d in distances], [_accuracy(likelihood[d]) for d in distances]]
+    )
+
+
+def pattern_likelihood(bits: int, flips: int, with_replacement: bool) -> np.ndarray:
+    """The chance of drawing one given pattern, by its distance (0 to `bits`) from the prototype."""
+    distance = np.arange(bits + 1)
+    if with_replacement:
+        chance = (distance == 0).astype(float)
+        back = distance / bits
+        for _ in range(flips):
+            chance = np.roll(chance * back, -1) + np.roll(chance * (1 - back), 1)
+    else:
+        chance = (distance == flips).astype(float)
+    return chance / comb(bits, distance)
+
+
+def _accuracy(evidence: np.ndarray) -> float:
+    """`evidence` is true category × item × candidate category."""
+    best = evidence == evidence.max(axis=-1, keepdims=True)
+    return float(np.diagonal(best / best.sum(axis=-1, keepdims=True), axis1=0, axis2=2).mean())

@@ -7,10 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from labels_matter.measures.intervals import ALPHA
-from labels_matter.simulation.experiment import Outcome
-from labels_matter.simulation.observers import OBSERVERS, observer_accuracy
-from labels_matter.simulation.scores import METRICS
-from labels_matter.simulation.stimuli import ITEMS
+from labels_matter.simulation.experiment import METRICS, Outcome
+from labels_matter.simulation.stimuli import ITEMS, OBSERVERS, observer_accuracy
 from labels_matter.study.simulation import Simulation
 
 LEARNERS = ("unlabelled", "labelled", "gain")

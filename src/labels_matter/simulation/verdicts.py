@@ -6,15 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labels_matter.measures import verdicts
 from labels_matter.measures.intervals import ALPHA
-from labels_matter.measures.verdicts import (
-    COLUMNS,
-    CONTRADICTED,
-    NO_VERDICT,
-    NOT_SETTLED,
-    SUPPORTED,
-    decide,
-)
 from labels_matter.simulation.claims import CLAIMS, Claim, Expected, Means
 from labels_matter.simulation.paper import PAPER
 from labels_matter.simulation.summaries import interval
@@ -28,7 +21,7 @@ def verdict(expected: Expected, low: np.ndarray, high: np.ndarray, margin: float
         "no effect": (-margin, margin),
         "near perfect": (1 - margin, np.inf),
     }[expected]
-    return decide(low, high, least, most)
+    return verdicts.decide(low, high, least, most)
 
 
 def verdict_table(settings: Simulation, means: Mapping[str, Means]) -> pd.DataFrame:
@@ -36,30 +29,29 @@ def verdict_table(settings: Simulation, means: Mapping[str, Means]) -> pd.DataFr
     readings = settings.named_readings
     own = next(iter(readings))
     judged = {
-        name: [_judge(claim, means[name], settings.margin) for claim in CLAIMS] for name in readings
+        name: pd.DataFrame(_judge(claim, means[name], settings.margin) for claim in CLAIMS.values())
+        for name in readings
     }
-    verdicts = pd.DataFrame(
-        {name: [row["verdict"] for row in rows] for name, rows in judged.items()}
-    )
-    rows = [
-        {**row, "note": f"{row['note']} {_disagreement(others, row['verdict'])}".strip()}
-        for row, (_, others) in zip(judged[own], verdicts.iterrows(), strict=True)
-    ]
+    by_reading = pd.DataFrame({name: table.verdict for name, table in judged.items()})
+    notes = judged[own].note + " " + by_reading.apply(_disagreement, axis="columns")
+    rows = judged[own].assign(claim=list(CLAIMS), note=notes.str.strip()).to_dict("records")
 
     shallow = readings[own].model_copy(update={"hidden": settings.hidden[:1]})
     one_layer = [name for name, reading in readings.items() if reading == shallow != readings[own]]
-    last_epoch = verdicts[[claim.when == "last epoch" for claim in CLAIMS]]
+    last_epoch = by_reading[[claim.when == "last epoch" for claim in CLAIMS.values()]]
     rows.append(_footnote(last_epoch[own], last_epoch[one_layer[0]] if one_layer else None))
     table = pd.DataFrame(rows).assign(paper=PAPER, n=settings.repeats.corpora, basis="simulation")
-    return table[COLUMNS]
+    return table[verdicts.COLUMNS]
 
 
 def _judge(claim: Claim, means: Means, margin: float) -> dict[str, Any]:
-    values = claim.value(means)
+    measure, values = claim.quantity.description, claim.quantity.value(means)
     if claim.when == "last epoch":
         values = values[:, -1:]
     elif claim.when == "mean over training":
-        values = values.mean(axis=1, keepdims=True)
+        measure, values = f"{measure}, mean over checkpoints", values.mean(axis=1, keepdims=True)
+    else:
+        measure += ", at the checkpoint where it is largest"
     estimate, low, high = interval(values, ALPHA / values.shape[1])
     shown = np.abs(estimate).argmax()
 
@@ -74,9 +66,8 @@ def _judge(claim: Claim, means: Means, margin: float) -> dict[str, Any]:
             f"{len(values)} corpora reach the paper's gain of {claim.paper_value:.4g}."
         )
     return {
-        "claim": claim.id,
         "statement": claim.statement,
-        "measure": claim.measure,
+        "measure": measure,
         "paper_figure": claim.paper_figure,
         "estimate": estimate[shown],
         "low": low[shown],
@@ -86,9 +77,9 @@ def _judge(claim: Claim, means: Means, margin: float) -> dict[str, Any]:
     }
 
 
-def _disagreement(by_reading: pd.Series, own: str) -> str:
-    """A note of each other reading of the paper under which the verdict differs."""
-    others = by_reading[by_reading != own]
+def _disagreement(by_reading: pd.Series) -> str:
+    """A note of each reading under which the verdict differs from the first, the study's own."""
+    others = by_reading[by_reading != by_reading.iloc[0]]
     return " ".join(f"Under the reading {name}: {result}." for name, result in others.items())
 
 
@@ -101,12 +92,12 @@ def _footnote(own: pd.Series, one_layer: pd.Series | None) -> dict[str, Any]:
     }
     if one_layer is None:
         note = "It needs a reading that is the study's own, cut to its first hidden layer."
-        return {**row, "verdict": NO_VERDICT, "note": note}
+        return {**row, "verdict": verdicts.NO_VERDICT, "note": note}
 
     changed = own != one_layer
-    if (changed & (own != NOT_SETTLED) & (one_layer != NOT_SETTLED)).any():
-        result = CONTRADICTED
+    if (changed & (own != verdicts.NOT_SETTLED) & (one_layer != verdicts.NOT_SETTLED)).any():
+        result = verdicts.CONTRADICTED
     else:
-        result = NOT_SETTLED if changed.any() else SUPPORTED
+        result = verdicts.NOT_SETTLED if changed.any() else verdicts.SUPPORTED
     note = f"{changed.sum()} of {len(changed)} verdicts change."
     return {**row, "estimate": 1 - changed.mean(), "verdict": result, "note": note}
