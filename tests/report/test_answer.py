@@ -10,7 +10,7 @@ from labels_matter.io.tables import read_table
 from labels_matter.report import answer
 from labels_matter.report.caveats import cautions, unmeasured
 from labels_matter.report.figure_index import FigureEntry
-from labels_matter.report.headline import Ranking
+from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results
 from tests.report.planted import Study
 from tests.report.test_page import TAXONOMY, report_of

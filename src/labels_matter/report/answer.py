@@ -8,7 +8,8 @@ import pandas as pd
 from labels_matter.analysis.representations import NOISE_CEILING
 from labels_matter.measures.intervals import ALPHA
 from labels_matter.report import words
-from labels_matter.report.headline import Headline, Ranking, contests
+from labels_matter.report.headline import Headline, contests
+from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Cell, Column, Probability, Row, Section, Table, number, shown
 
@@ -30,12 +31,11 @@ class Answer(NamedTuple):
 
 
 def answers(results: Results) -> Iterator[Answer]:
-    for measure, ranking in contests(results):
-        sentences = [_lead(results, ranking), *_planned(results, ranking)]
+    for measure in contests(results):
+        sentences = [_lead(results, measure.ranking), *_planned(results, measure.ranking)]
         if measure.of_choices:
-            sentences.append(_yardsticks(results, measure, ranking))
-            sentences += _readouts(results, measure, ranking)
-        yield Answer(measure, " ".join(sentences), _groups(results, ranking))
+            sentences += [_yardsticks(measure), *_readouts(results, measure)]
+        yield Answer(measure, " ".join(sentences), _groups(results, measure.ranking))
 
 
 def _named(results: Results, models: list[str]) -> str:
@@ -94,27 +94,26 @@ def _pair(results: Results, pair: Any) -> str:
     return f"{results.title(pair.model)} − {results.title(pair.other)}"
 
 
-def _yardsticks(results: Results, measure: Headline, ranking: Ranking) -> str:
-    ceiling = where(measure.bounds(results), model=NOISE_CEILING).estimate
+def _yardsticks(measure: Headline) -> str:
+    ceiling = where(measure.bounds, model=NOISE_CEILING).estimate
     known = f", the noise ceiling {number(ceiling.item())}" if len(ceiling) else ""
-    return f"Chance is 1/3{known}, and n = {ranking.rows.n.max():,.0f}."
+    return f"Chance is 1/3{known}, and n = {measure.ranking.rows.n.max():,.0f}."
 
 
-def _readouts(results: Results, measure: Headline, plain: Ranking) -> Iterator[str]:
+def _readouts(results: Results, measure: Headline) -> Iterator[str]:
     """A ranking depends on the readout if the leader changes, or a clear order turns round."""
+    plain = measure.ranking
     leader, depends, sentences = plain.models[0], False, []
     for name, called in words.READOUTS.items():
-        other = Ranking(results, measure.under(name))
+        other = Ranking(results, {**measure.keys, "table": "readouts", "readout": name})
         if len(other.models) < 2:
             continue
         turned = [(b, a) for a, b in plain.clear if other.is_above(b, a)]
         turned += [(a, b) for a, b in other.clear if plain.is_above(b, a)]
         same = other.models[0] == leader
         text = f"With {called}, {results.title(other.models[0])} is {'still ' * same}highest"
-        lost = [
-            m for m in plain.behind(leader) if m in other.models and m not in other.behind(leader)
-        ]
-        if lost:
+        level = set(other.models) - set(other.behind(leader))
+        if lost := [model for model in plain.behind(leader) if model in level]:
             subject = "but" if same else f"and {results.title(leader)} is"
             text += f", {subject} not clearly ahead of {_named(results, lost)}"
         if turned:
@@ -139,7 +138,8 @@ def contrast_table(results: Results) -> Table:
             yield Row(_pair(results, pair) + suffix, {"difference": _cell(pair), **tested})
 
     sections = []
-    for measure, ranking in contests(results):
+    for measure in contests(results):
+        ranking = measure.ranking
         pairs, leader = ranking.pairs, ranking.models[0]
         references = where(ranking.family("references"), model=leader)
         found = [

@@ -69,7 +69,7 @@ def _undefined(results: Results) -> Iterator[str]:
 
 def _ceilings(results: Results) -> Iterator[str]:
     for measure in headline_measures(results):
-        bounds = measure.bounds(results).set_index("model").estimate
+        bounds = measure.bounds.set_index("model").estimate
         if not measure.of_choices or codes.NOISE_CEILING in bounds:
             continue
         cause = "too few triplets were judged more than once."

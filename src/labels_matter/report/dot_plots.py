@@ -1,10 +1,11 @@
 """Panels of dots with intervals, a row for each model, and bounds as vertical lines."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -35,43 +36,46 @@ def bound_lines(axes: Axes, rows: pd.DataFrame) -> None:
         axes.axvline(row.estimate, linewidth=0.7, zorder=1, **_BOUND_LINES[row.model])
 
 
-def grid(
+def dot_grid(
     results: Results,
-    labels: Mapping[str, str],
+    models: Sequence[str],
     titles: Sequence[str],
-    series: float,
-    handles: Sequence[Any],
-    measure: str,
+    measure: str = "",
+    key: Sequence[Artist] = (),
+    series: float = 1,
+    generator: str | None = None,
 ) -> panels.Grid:
-    """Panels side by side, with a row for each model of `labels`, and the references set apart."""
-    columns = panels.balanced(len(titles), 4)
-    laid_out = panels.grid(
+    """Panels side by side, with a row for each model, and the references set apart."""
+    labels = results.labels(models)
+    if generator in labels:
+        labels[generator] += " (generator)"
+    grid = panels.grid(
         titles,
-        columns,
+        panels.balanced(len(titles), 4),
         left=panels.text_width(labels.values()) + 0.14,
         bottom=0.4,
         gap=0.2,
         row_gap=0.25,
         height=max(0.9, len(labels) * (0.12 + 0.045 * series)),
         largest=4,
-        key=handles,
+        key=key,
     )
-    laid_out.label_across(measure)
+    grid.label_across(measure)
     conditions = sum(model in results.conditions for model in labels)
-    for axes in laid_out.axes:
+    for axes in grid.axes:
         axes.set(ylim=(len(labels) - 0.5, -0.5))
         axes.grid(axis="x", color="#F2F2F2")
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.spines.left.set_visible(False)
         axes.tick_params(axis="y", length=0)
-        axes.yaxis.set_visible(laid_out.starts_row(axes))
-        if laid_out.starts_row(axes):
+        axes.yaxis.set_visible(grid.starts_row(axes))
+        if grid.starts_row(axes):
             axes.set_yticks(range(len(labels)), labels.values())
         rules = np.arange(len(labels) - 1) + 0.5
         colours = [GREY if rule == conditions - 0.5 else FAINT for rule in rules]
         across = axes.get_yaxis_transform()
         axes.hlines(rules, 0, 1, colours, linewidth=0.4, transform=across, zorder=0)
-    return laid_out
+    return grid
 
 
 def dots(

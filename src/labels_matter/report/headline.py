@@ -1,16 +1,15 @@
-"""The few measures by which a study is first read, and how the conditions rank on them."""
+"""The few measures by which a study is first read."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
-from string import ascii_lowercase
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
 from labels_matter.analysis import representations as codes
-from labels_matter.measures.intervals import ALPHA
 from labels_matter.report import words
-from labels_matter.report.results import Results, where
+from labels_matter.report.ranking import Ranking
+from labels_matter.report.results import Results
 from labels_matter.report.table import Cell, Column, Count, Row, Section, Table, cells
 
 _BOUNDS = [
@@ -22,9 +21,11 @@ _BOUNDS = [
 ]
 
 
-class Headline(NamedTuple):
+@dataclass
+class Headline:
     """`keys` picks its rows of the summary and contrasts. `ranks`: conditions compete on it."""
 
+    results: Results
     key: str
     heading: str
     keys: Mapping[str, str]
@@ -32,34 +33,35 @@ class Headline(NamedTuple):
     ranks: bool = True
     of_people: bool = False
 
+    def __post_init__(self) -> None:
+        self.of_choices = self.keys["table"] == "triplets"
+        self.rows = self.results.summary(**self.keys)
+        self.ranking = Ranking(self.results, self.keys)
+
     @property
-    def of_choices(self) -> bool:
-        return self.keys["table"] == "triplets"
+    def scores(self) -> pd.DataFrame:
+        """The rows of the models that compete, and so not of bounds or the generator."""
+        models = self.rows.model
+        return self.rows[models.isin(self.results.models(models)) & (models != self.generator)]
 
-    def under(self, readout: str) -> dict[str, str]:
-        return {**self.keys, "table": "readouts", "readout": readout}
-
-    def bounds(self, results: Results) -> pd.DataFrame:
+    @property
+    def bounds(self) -> pd.DataFrame:
         """Its bounds' rows of the summary. A known ceiling takes the place of those around it."""
-        of_bounds = {"representation": codes.OF_BOUNDS} if "representation" in self.keys else {}
-        rows = results.summary(**{**self.keys, **of_bounds})
+        of_bounds = {"representation": codes.OF_BOUNDS} if self.of_choices else {}
+        rows = self.results.summary(**{**self.keys, **of_bounds})
         known = (rows.model == codes.NOISE_CEILING).any()
         return rows[rows.model.isin([codes.NOISE_CEILING, codes.NULL_BOUND] if known else _BOUNDS)]
 
 
-def _of_judgments(judgments: words.Judges, rows: pd.DataFrame) -> Headline:
-    if not (rows.representation == codes.CONCEPT_PROTOTYPES).any():
-        items, representation, split = (
-            "Trained categories",
-            codes.TRAINING_PROTOTYPES,
-            "sample_mean",
-        )
-    elif (rows.split == "unseen").any():
-        items, representation, split = "New concepts", codes.CONCEPT_PROTOTYPES, "unseen"
-    else:
+def _of_judgments(results: Results, judgments: words.Judges, rows: pd.DataFrame) -> Headline:
+    items, representation, split = "Trained categories", codes.TRAINING_PROTOTYPES, "sample_mean"
+    if (rows.representation == codes.CONCEPT_PROTOTYPES).any():
         items, representation, split = "THINGS concepts", codes.CONCEPT_PROTOTYPES, "all"
+        if (rows.split == "unseen").any():
+            items, split = "New concepts", "unseen"
     keys = {"judgments": judgments.name, "representation": representation, "split": split}
     return Headline(
+        results,
         f"triplets_{judgments.name}_{judgments.source}",
         f"{items}, judged by {judgments}",
         {"table": "triplets", **keys, "metric": "accuracy"},
@@ -71,110 +73,30 @@ def _of_judgments(judgments: words.Judges, rows: pd.DataFrame) -> Headline:
 def headline_measures(results: Results) -> list[Headline]:
     """Agreement with people first, as that is the question."""
     sets = [*results.judgment_sets(benchmark=False), *results.judgment_sets(benchmark=True)]
-    measures = [_of_judgments(*one) for one in sets]
+    measures = [_of_judgments(results, *one) for one in sets]
+    measure = partial(Headline, results)
+    for name, (title, human) in results.targets.items():
+        keys = {"table": "rsa", "target": name}
+        measures.append(measure(f"rsa_{name}", f"RSA with {title}", keys, of_people=human))
+    measures.sort(key=lambda one: not one.of_people)
+    for added in results.added_measures:
+        for metric in added.scales:
+            heading = words.capitalised(added.title) + f": {metric}" * (len(added.scales) > 1)
+            keys = {"table": added.kind, "metric": metric}
+            measures.append(measure(f"{added.kind}_{metric}", heading, keys))
+    ratio = {"table": "clustering", "level": "basic", "metric": "ratio"}
+    exact = {"table": "classification", "metric": "exact"}
     measures += [
-        Headline(
-            f"rsa_{name}", f"RSA with {title}", {"table": "rsa", "target": name}, of_people=human
-        )
-        for name, (title, human) in results.targets.items()
+        measure("clustering_ratio", "Clustering ratio, basic level", ratio),
+        # Each condition has its own task.
+        measure("classification_exact", "Accuracy on its own labels", exact, ranks=False),
     ]
-    measures.sort(key=lambda measure: not measure.of_people)
-    measures += [
-        Headline(
-            f"{one.kind}_{metric}",
-            words.capitalised(one.title) + f": {metric}" * (len(one.scales) > 1),
-            {"table": one.kind, "metric": metric},
-        )
-        for one in results.added_measures
-        for metric in one.scales
-    ]
-    measures += [
-        Headline(
-            "clustering_ratio",
-            "Clustering ratio, basic level",
-            {"table": "clustering", "level": "basic", "metric": "ratio"},
-        ),
-        Headline(
-            "classification_exact",
-            "Accuracy on its own labels",
-            {"table": "classification", "metric": "exact"},
-            ranks=False,  # Each condition has its own task.
-        ),
-    ]
-    return [measure for measure in measures if len(results.summary(**measure.keys))]
+    return [one for one in measures if len(one.rows)]
 
 
-class Ranking:
-    """`keys` pick the measure. `rows` are the conditions' rows of the summary, highest first."""
-
-    def __init__(self, results: Results, keys: Mapping[str, str]) -> None:
-        self._results, self._keys = results, keys
-        rows = results.summary(**keys)
-        rows = rows[rows.model.isin(results.conditions)].dropna(subset="estimate")
-        self.rows = rows.sort_values("estimate", ascending=False, kind="stable")
-        self.models: list[str] = list(self.rows.model)
-
-    def family(self, name: str) -> pd.DataFrame:
-        """A family's contrasts. One that rests on a single training has no p."""
-        pairs = self._results["contrasts"]
-        if pairs.empty:
-            return pd.DataFrame(columns=["model", "other", "estimate", "low", "high", "p_adjusted"])
-        pairs = where(pairs, **self._keys, family=name)
-        trained = pairs[["model", "other"]].isin(self._results.conditions).any(axis=1)
-        return pairs.assign(p_adjusted=pairs.p_adjusted.mask(trained & (pairs.seeds < 2)))
-
-    @cached_property
-    def pairs(self) -> pd.DataFrame:
-        """Each pair of conditions once, the higher first, in the order of their ranks."""
-        pairs = self.family("conditions")
-        turned = pairs.assign(
-            model=pairs.other,
-            other=pairs.model,
-            estimate=-pairs.estimate,
-            low=-pairs.high,
-            high=-pairs.low,
-        )
-        rank = {model: place for place, model in enumerate(self.models)}
-        both = pd.concat([pairs, turned], ignore_index=True)
-        both = both[both.model.map(rank) < both.other.map(rank)]
-        return both.sort_values(["model", "other"], key=lambda models: models.map(rank))
-
-    @cached_property
-    def clear(self) -> list[tuple[str, str]]:
-        """The pairs in which the first is clearly ahead."""
-        pairs = self.pairs[(self.pairs.p_adjusted < ALPHA) & (self.pairs.estimate > 0)]
-        return list(zip(pairs.model, pairs.other, strict=True))
-
-    def behind(self, model: str) -> list[str]:
-        return [other for ahead, other in self.clear if ahead == model]
-
-    def is_above(self, model: str, other: str) -> bool:
-        both = {model, other} <= set(self.models)
-        return both and self.models.index(model) < self.models.index(other)
-
-    @cached_property
-    def groups(self) -> dict[str, list[str]]:
-        """By letter, the largest groups within which no pair is told apart. They can overlap."""
-        groups = {frozenset(self.models)}
-        for pair in self.clear:
-            split = {g - {one} if set(pair) <= g else g for g in groups for one in pair}
-            groups = {group for group in split if not any(group < other for other in split)}
-        places = sorted(sorted(map(self.models.index, group)) for group in groups)
-        return {_letter(n): [self.models[at] for at in group] for n, group in enumerate(places)}
-
-    def letters(self, model: str) -> str:
-        return "".join(letter for letter, group in self.groups.items() if model in group)
-
-
-def _letter(number: int) -> str:
-    primes, place = divmod(number, len(ascii_lowercase))
-    return ascii_lowercase[place] + "′" * primes
-
-
-def contests(results: Results) -> list[tuple[Headline, Ranking]]:
-    """The measures on which the conditions compete, each with its ranking."""
-    ranked = [(one, Ranking(results, one.keys)) for one in headline_measures(results) if one.ranks]
-    return [(measure, ranking) for measure, ranking in ranked if ranking.models]
+def contests(results: Results) -> list[Headline]:
+    """The measures on which the conditions compete."""
+    return [one for one in headline_measures(results) if one.ranks and one.ranking.models]
 
 
 def compared_readouts(results: Results) -> Iterator[tuple[Headline, pd.DataFrame]]:
@@ -182,26 +104,21 @@ def compared_readouts(results: Results) -> Iterator[tuple[Headline, pd.DataFrame
     for measure in headline_measures(results):
         others = results.summary(**{**measure.keys, "table": "readouts"})
         if measure.of_choices and len(others):
-            yield (
-                measure,
-                pd.concat([results.summary(**measure.keys).assign(readout=codes.PLAIN), others]),
-            )
+            yield measure, pd.concat([measure.rows.assign(readout=codes.PLAIN), others])
 
 
 def headline_table(results: Results) -> Table:
     measures = headline_measures(results)
     found: dict[str, dict[str, Cell]] = {}
     for measure in measures:
-        rows = pd.concat([results.summary(**measure.keys), measure.bounds(results)])
-        for model, cell in cells(rows.drop_duplicates("model"), "model").items():
-            if model != measure.generator:
-                found.setdefault(model, {})[measure.key] = cell
+        for model, cell in cells(pd.concat([measure.scores, measure.bounds]), "model").items():
+            found.setdefault(model, {})[measure.key] = cell
     groups = {"": results.conditions, "References": results.references, "Bounds": _BOUNDS}
     sections = [
         Section(heading, [Row(results.title(m), found[m]) for m in models if m in found])
         for heading, models in groups.items()
     ]
-    sizes = {measure.key: Count(results.summary(**measure.keys).n.max()) for measure in measures}
+    sizes = {measure.key: Count(measure.rows.n.max()) for measure in measures}
     sections.append(Section("Sample size", [Row("Judgments or images", sizes)]))
     notes = [results.intervals]
     if results.judgment_sets(benchmark=False):
@@ -216,7 +133,7 @@ def headline_table(results: Results) -> Table:
         )
         for measure in measures:
             if measure.keys.get("representation") == codes.CONCEPT_PROTOTYPES:
-                notes += results.partly_scored(results.summary(**measure.keys))
+                notes += results.partly_scored(measure.rows)
         notes += [words.SPOSE_WAS_FITTED] * ("spose" in results.references)
     if len(results.summary("clustering")):
         notes.append("The clustering ratio is of distance between categories to that within them.")

@@ -129,9 +129,9 @@ def _disagreements(results: Results) -> Iterator[tuple[words.Judges, str, pd.Dat
     """For each set of judgments, those of the condition that predicts it best."""
     if results["disagreements"].empty:
         return
-    for measure, ranking in contests(results):
+    for measure in contests(results):
         rows = where(results["disagreements"], judgments=measure.keys.get("judgments", ""))
-        best = [model for model in ranking.models if model in {*rows.model}]
+        best = [model for model in measure.ranking.models if model in {*rows.model}]
         if best:
             rows = where(rows, model=best[0]).astype({"people_share": float})
             judgments = results.judgment_set(rows.judgments.iloc[0], rows.source.iloc[0])

@@ -13,17 +13,8 @@ from labels_matter.report.headline import compared_readouts, headline_table
 from labels_matter.report.latex import as_latex
 from labels_matter.report.photographs import distinct_representations, photographs_note
 from labels_matter.report.results import Models, Results, where
-from labels_matter.report.table import (
-    Column,
-    Count,
-    Row,
-    Section,
-    Table,
-    as_frame,
-    as_markdown,
-    as_text,
-    cells,
-)
+from labels_matter.report.table import Column, Count, Row, Section, Table, cells
+from labels_matter.report.table_formats import as_frame, as_markdown, as_text
 
 
 def write_paper_tables(

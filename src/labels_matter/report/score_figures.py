@@ -10,14 +10,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from labels_matter.analysis import representations as codes
-from labels_matter.report import dot_plots, words
+from labels_matter.report import words
+from labels_matter.report.dot_plots import bound_keys, bound_lines, dot_grid, dots, share_range
 from labels_matter.report.figure_index import OPENING, FigureEntry, Figures
-from labels_matter.report.headline import (
-    Headline,
-    Ranking,
-    compared_readouts,
-    contests,
-)
+from labels_matter.report.headline import compared_readouts, contests
 from labels_matter.report.photographs import distinct_representations, photographs_note
 from labels_matter.report.results import Results, where
 from labels_matter.report.style import BLUE, GREY, ORANGE, look
@@ -51,6 +47,46 @@ _LETTERS: dict[str, Any] = {
 }
 
 
+def answer(results: Results) -> Figures:
+    """A panel for each set of judgments or, in a study with none, for its other measures."""
+    measures = contests(results)
+    of_choices = [measure for measure in measures if measure.of_choices]
+    # Simulated observers do not displace people's dissimilarities.
+    if not any(measure.of_people for measure in of_choices):
+        of_choices = [measure for measure in measures if measure.of_people][:2] + of_choices
+    measures = (of_choices or measures)[:_MOST_PANELS]
+    if not measures:
+        return
+    present = results.models(model for measure in measures for model in measure.scores.model)
+    models = list(dict.fromkeys([*measures[0].ranking.models, *present]))
+    # Beside a lettered panel, one without letters would read as if all its conditions differed.
+    lettered = any(measure.ranking.clear for measure in measures)
+    key = bound_keys({model for measure in measures for model in measure.bounds.model})
+    titles = [f"{measure.heading}\n{words.sizes(measure.scores.n)}" for measure in measures]
+    grid = dot_grid(results, models, titles, key=key, series=1.6)
+    for axes, measure in zip(grid.axes, measures, strict=True):
+        bound_lines(axes, measure.bounds)
+        rows, ranking = measure.scores, measure.ranking
+        trained = rows.model.isin(results.conditions)
+        dots(axes, rows[trained], models, color=BLUE if measure.of_people else ORANGE)
+        dots(axes, rows[~trained], models, color=GREY, marker="s")
+        axes.set_xlabel(words.AXES.get(measure.keys["table"], ""), labelpad=2)
+        axes.margins(x=0.08)
+        for row in ranking.rows.itertuples() if lettered else ():
+            place = (max(row.estimate, row.high), models.index(row.model))
+            axes.annotate(ranking.letters(row.model), place, (3, 0), **_LETTERS)
+    pairs = zip(grid.axes, measures, strict=True)
+    share_range([axes for axes, measure in pairs if measure.of_choices])
+    caption = results.intervals
+    if lettered:
+        caption += (
+            " Conditions that share no letter differ clearly. That test is paired, so it can part "
+            "conditions whose intervals overlap."
+        )
+    alt = "Dot plot of each model's score, with intervals. The headline table holds the numbers."
+    yield FigureEntry(OPENING, "How the conditions compare", caption, alt), grid.figure
+
+
 def _triplet_figure(
     results: Results,
     judgments: words.Judges,
@@ -65,24 +101,19 @@ def _triplet_figure(
     scores = rows[rows[by].isin(series)]
     series = {name: label for name, label in series.items() if name in set(scores[by])}
     models = results.models(scores.model)
-    labels = results.labels(models)
-    if judgments.generator in labels:
-        labels[judgments.generator] += " (generator)"
     handles = [Line2D([], [], label=label, **_LOOKS[name]) for name, label in series.items()]
-    handles += dot_plots.bound_keys(set(rows.model))
+    handles += bound_keys(set(rows.model))
     counts = scores.groupby("split").n.agg(words.sizes)
     splits = [split for split in splits if split in counts]
     titles = [f"{words.SPLITS[split]}\n{counts[split]}" for split in splits]
     measure = f"{words.AXES['triplets']}, {judgments}"
-    grid = dot_plots.grid(results, labels, titles, len(series), handles, measure)
+    grid = dot_grid(results, models, titles, measure, handles, len(series), judgments.generator)
     offsets = (np.arange(len(series)) - (len(series) - 1) / 2) * 0.78 / len(series)
     for axes, split in zip(grid.axes, splits, strict=True):
-        dot_plots.bound_lines(axes, where(rows, split=split))
+        bound_lines(axes, where(rows, split=split))
         for name, offset in zip(series, offsets, strict=True):
-            dot_plots.dots(
-                axes, where(scores, split=split, **{by: name}), models, offset, **_LOOKS[name]
-            )
-    dot_plots.share_range(grid.axes)
+            dots(axes, where(scores, split=split, **{by: name}), models, offset, **_LOOKS[name])
+    share_range(grid.axes)
     return grid.figure
 
 
@@ -142,23 +173,20 @@ def rsa(results: Results) -> Figures:
     models = results.models(summary.model)
     if not models:
         return
-    labels = results.labels(models)
     targets = results.targets
     ceilings = summary[summary.model.isin([codes.CEILING_LOWER, codes.CEILING_UPPER])]
     band: dict[str, Any] = {"color": GREY, "alpha": 0.3, "linewidth": 0}
     handles = [Patch(label="Noise ceiling, lower to upper", **band)] if len(ceilings) else []
     counts = summary.groupby("target").n.max()
     titles = [f"RSA with {targets[t][0]}\n{counts[t]:,.0f} images" for t in targets]
-    grid = dot_plots.grid(
-        results, labels, titles, 1, handles, words.CORRELATIONS[summary.metric.iloc[0]]
-    )
+    grid = dot_grid(results, models, titles, words.CORRELATIONS[summary.metric.iloc[0]], handles)
     for axes, target in zip(grid.axes, targets, strict=True):
         axes.axvline(0, color=GREY, linewidth=0.6, linestyle=":")
         ceiling = where(ceilings, target=target).estimate
         if len(ceiling):
             axes.axvspan(ceiling.min(), ceiling.max(), **band)
             axes.use_sticky_edges = False
-        dot_plots.dots(axes, where(summary, target=target), models)
+        dots(axes, where(summary, target=target), models)
     caption = "How well each model's dissimilarities between pictures match those measured. "
     caption += results.intervals
     alt = "Dot plot of each model's correlation, with intervals. The table holds the same numbers."
@@ -170,63 +198,9 @@ def added_measures(results: Results, taxonomy: Taxonomy) -> Figures:
         rows, title = results.summary(measure.kind), words.capitalised(measure.title)
         if models := results.models(rows.model):
             metrics = list(rows.metric.unique())
-            headings = list(map(words.capitalised, metrics))
-            grid = dot_plots.grid(results, results.labels(models), headings, 1, [], title)
+            grid = dot_grid(results, models, list(map(words.capitalised, metrics)), title)
             for axes, metric in zip(grid.axes, metrics, strict=True):
-                dot_plots.dots(axes, where(rows, metric=metric), models)
+                dots(axes, where(rows, metric=metric), models)
                 measure.draw(axes, metric, taxonomy)
             alt = "Dot plot of each model's value, with intervals. The table holds the numbers."
             yield FigureEntry(measure.kind, title, results.intervals, alt), grid.figure
-
-
-def _scores(results: Results, measure: Headline) -> pd.DataFrame:
-    rows = results.summary(**measure.keys)
-    return rows[rows.model.isin(results.models(rows.model)) & (rows.model != measure.generator)]
-
-
-def answer(results: Results) -> Figures:
-    """A panel for each set of judgments or, in a study with none, for its other measures."""
-    measures = [measure for measure, _ in contests(results)]
-    of_choices = [measure for measure in measures if measure.of_choices]
-    # Simulated observers do not displace people's dissimilarities.
-    if not any(measure.of_people for measure in of_choices):
-        of_choices = [measure for measure in measures if measure.of_people][:2] + of_choices
-    measures = (of_choices or measures)[:_MOST_PANELS]
-    if not measures:
-        return
-    rankings = [Ranking(results, measure.keys) for measure in measures]
-    scores = [_scores(results, measure) for measure in measures]
-    present = results.models(model for rows in scores for model in rows.model)
-    models = list(dict.fromkeys([*rankings[0].models, *present]))
-    # Beside a lettered panel, one without letters would read as if all its conditions differed.
-    lettered = any(ranking.clear for ranking in rankings)
-    bounds = [measure.bounds(results) for measure in measures]
-    drawn = {model for rows in bounds for model in rows.model}
-    titles = [
-        f"{m.heading}\n{words.sizes(rows.n)}" for m, rows in zip(measures, scores, strict=True)
-    ]
-    grid = dot_plots.grid(
-        results, results.labels(models), titles, 1.6, dot_plots.bound_keys(drawn), ""
-    )
-    for axes, measure, ranking, rows, lines in zip(
-        grid.axes, measures, rankings, scores, bounds, strict=True
-    ):
-        dot_plots.bound_lines(axes, lines)
-        trained = rows.model.isin(results.conditions)
-        dot_plots.dots(axes, rows[trained], models, color=BLUE if measure.of_people else ORANGE)
-        dot_plots.dots(axes, rows[~trained], models, color=GREY, marker="s")
-        axes.set_xlabel(words.AXES.get(measure.keys["table"], ""), labelpad=2)
-        axes.margins(x=0.08)
-        for row in ranking.rows.itertuples() if lettered else ():
-            place = (max(row.estimate, row.high), models.index(row.model))
-            axes.annotate(ranking.letters(row.model), place, (3, 0), **_LETTERS)
-    pairs = zip(grid.axes, measures, strict=True)
-    dot_plots.share_range([axes for axes, measure in pairs if measure.of_choices])
-    caption = results.intervals
-    if lettered:
-        caption += (
-            " Conditions that share no letter differ clearly. That test is paired, so it can part "
-            "conditions whose intervals overlap."
-        )
-    alt = "Dot plot of each model's score, with intervals. The headline table holds the numbers."
-    yield FigureEntry(OPENING, "How the conditions compare", caption, alt), grid.figure
