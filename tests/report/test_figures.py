@@ -1,14 +1,15 @@
 import warnings
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.text import Text
 
 from labels_matter.io.tables import read_table
-from labels_matter.report import matrix_figures, model_figures, score_figures
+from labels_matter.report import matrix_figures, model_figures, score_figures, simulation_figures
 from labels_matter.report.bridge_figure import bridge
 from labels_matter.report.figure_index import read_index
 from labels_matter.report.figures import draw_figures
@@ -204,3 +205,10 @@ def test_a_figure_repeats_byte_for_byte(tmp_path):
 @pytest.mark.parametrize("series", [7, 11, 100])
 def test_no_two_series_look_alike(series):
     assert len({tuple(look(number, series).values()) for number in range(series)}) == series
+
+
+def test_the_key_of_many_simulated_categories_stays_in_its_figure():
+    cells = product(("low", "high"), ("false", "true"), range(8))
+    points = pd.DataFrame(cells, columns=["variability", "labelled", "category"])
+    points = points.assign(x=points.category, y=1, explained_x=0.5, explained_y=0.3)
+    assert_legible(simulation_figures._hidden(points))

@@ -71,7 +71,7 @@ def _panels(width: float, height: float, *shape: int, **options: Any) -> tuple[F
 def _with_legend(figure: Figure) -> Figure:
     handles, names = figure.axes[0].get_legend_handles_labels()
     unique = dict(zip(names, handles, strict=True))
-    figure.legend(unique.values(), unique.keys(), loc="outside upper center", ncols=len(unique))
+    figure.legend(unique.values(), unique.keys(), loc="outside upper center", ncols=4)
     return figure
 
 
