@@ -1,39 +1,28 @@
 """Panels of dots with intervals, a row for each model, and bounds as vertical lines."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from labels_matter.analysis.representations import (
-    BAYES_BOUND,
-    CEILING_LOWER,
-    CEILING_UPPER,
-    NOISE_CEILING,
-    NULL_BOUND,
-    ODD_GROUP,
-)
+from labels_matter.analysis import representations as codes
 from labels_matter.report import panels, words
 from labels_matter.report.results import Results
-from labels_matter.report.shortening import shortened
-from labels_matter.report.style import FAINT, GREY, INK
+from labels_matter.report.style import BLUE, FAINT, GREY, INK
 
 _BOUND_LINES: dict[str, dict[str, Any]] = {
-    NULL_BOUND: {"color": GREY, "linestyle": ":"},
-    ODD_GROUP: {"color": GREY, "linestyle": "-."},
-    CEILING_LOWER: {"color": GREY, "linestyle": "--"},
-    NOISE_CEILING: {"color": INK, "linestyle": "-"},
-    BAYES_BOUND: {"color": INK, "linestyle": (0, (9, 3))},
-    CEILING_UPPER: {"color": INK, "linestyle": "-."},
+    codes.NULL_BOUND: {"color": GREY, "linestyle": ":"},
+    codes.ODD_GROUP: {"color": GREY, "linestyle": "-."},
+    codes.CEILING_LOWER: {"color": GREY, "linestyle": "--"},
+    codes.NOISE_CEILING: {"color": INK, "linestyle": "-"},
+    codes.BAYES_BOUND: {"color": INK, "linestyle": (0, (9, 3))},
+    codes.CEILING_UPPER: {"color": INK, "linestyle": "-."},
 }
-
-
-def model_labels(results: Results, models: Sequence[str]) -> dict[str, str]:
-    return dict(zip(models, shortened(map(results.title, models)), strict=True))
 
 
 def bound_keys(models: Collection[str]) -> list[Line2D]:
@@ -49,24 +38,27 @@ def bound_lines(axes: Axes, rows: pd.DataFrame) -> None:
 
 def dot_grid(
     results: Results,
-    labels: Mapping[str, str],
+    models: Sequence[str],
     titles: Sequence[str],
-    series: float,
-    handles: Sequence[Any],
-    measure: str,
+    measure: str = "",
+    key: Sequence[Artist] = (),
+    series: float = 1,
+    generator: str | None = None,
 ) -> panels.Grid:
-    """Panels side by side, with a row for each model of `labels`, and the references set apart."""
-    columns = panels.balanced(len(titles), 4)
+    """Panels side by side, with a row for each model, and the references set apart."""
+    labels = results.labels(models)
+    if generator in labels:
+        labels[generator] += " (generator)"
     grid = panels.grid(
         titles,
-        columns,
+        panels.balanced(len(titles), 4),
         left=panels.text_width(labels.values()) + 0.14,
         bottom=0.4,
         gap=0.2,
         row_gap=0.25,
         height=max(0.9, len(labels) * (0.12 + 0.045 * series)),
         largest=4,
-        key=panels.Key(handles) if handles else None,
+        key=key,
     )
     grid.label_across(measure)
     conditions = sum(model in results.conditions for model in labels)
@@ -89,6 +81,7 @@ def dot_grid(
 def dots(
     axes: Axes, rows: pd.DataFrame, models: Sequence[str], offset: float = 0, **style: Any
 ) -> None:
+    style = {"color": BLUE, "marker": "o", **style}
     rows = rows.set_index("model").reindex(models)
     y = np.arange(len(models)) + offset
     axes.hlines(y, rows.low, rows.high, style["color"], linewidth=0.9)

@@ -1,31 +1,31 @@
 """The few measures by which a study is first read."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
-from labels_matter.analysis.representations import (
-    BAYES_BOUND,
-    CEILING_LOWER,
-    CEILING_UPPER,
-    CONCEPT_PROTOTYPES,
-    NOISE_CEILING,
-    NULL_BOUND,
-    OF_BOUNDS,
-    PLAIN,
-    TRAINING_PROTOTYPES,
-)
+from labels_matter.analysis import representations as codes
 from labels_matter.report import words
+from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results
 from labels_matter.report.table import Cell, Column, Count, Row, Section, Table, cells
 
-_BOUNDS = [NOISE_CEILING, CEILING_UPPER, BAYES_BOUND, CEILING_LOWER, NULL_BOUND]
+_BOUNDS = [
+    codes.NOISE_CEILING,
+    codes.CEILING_UPPER,
+    codes.BAYES_BOUND,
+    codes.CEILING_LOWER,
+    codes.NULL_BOUND,
+]
 
 
-class Headline(NamedTuple):
+@dataclass
+class Headline:
     """`keys` picks its rows of the summary and contrasts. `ranks`: conditions compete on it."""
 
+    results: Results
     key: str
     heading: str
     keys: Mapping[str, str]
@@ -33,31 +33,35 @@ class Headline(NamedTuple):
     ranks: bool = True
     of_people: bool = False
 
-    def under(self, readout: str) -> dict[str, str]:
-        return {**self.keys, "table": "readouts", "readout": readout}
+    def __post_init__(self) -> None:
+        self.of_choices = self.keys["table"] == "triplets"
+        self.rows = self.results.summary(**self.keys)
+        self.ranking = Ranking(self.results, self.keys)
 
-    def by_readout(self, results: Results) -> pd.DataFrame:
-        """Its rows of the summary under every readout."""
-        others = results.summary(**{**self.keys, "table": "readouts"})
-        return pd.concat([results.summary(**self.keys).assign(readout=PLAIN), others])
+    @property
+    def scores(self) -> pd.DataFrame:
+        """The rows of the models that compete, and so not of bounds or the generator."""
+        models = self.rows.model
+        return self.rows[models.isin(self.results.models(models)) & (models != self.generator)]
 
-    def bounds(self, results: Results) -> pd.DataFrame:
+    @property
+    def bounds(self) -> pd.DataFrame:
         """Its bounds' rows of the summary. A known ceiling takes the place of those around it."""
-        of_bounds = {"representation": OF_BOUNDS} if "representation" in self.keys else {}
-        rows = results.summary(**{**self.keys, **of_bounds})
-        known = (rows.model == NOISE_CEILING).any()
-        return rows[rows.model.isin([NOISE_CEILING, NULL_BOUND] if known else _BOUNDS)]
+        of_bounds = {"representation": codes.OF_BOUNDS} if self.of_choices else {}
+        rows = self.results.summary(**{**self.keys, **of_bounds})
+        known = (rows.model == codes.NOISE_CEILING).any()
+        return rows[rows.model.isin([codes.NOISE_CEILING, codes.NULL_BOUND] if known else _BOUNDS)]
 
 
-def _of_judgments(judgments: words.Judges, rows: pd.DataFrame) -> Headline:
-    if not (rows.representation == CONCEPT_PROTOTYPES).any():
-        items, representation, split = "Trained categories", TRAINING_PROTOTYPES, "sample_mean"
-    elif (rows.split == "unseen").any():
-        items, representation, split = "New concepts", CONCEPT_PROTOTYPES, "unseen"
-    else:
-        items, representation, split = "THINGS concepts", CONCEPT_PROTOTYPES, "all"
+def _of_judgments(results: Results, judgments: words.Judges, rows: pd.DataFrame) -> Headline:
+    items, representation, split = "Trained categories", codes.TRAINING_PROTOTYPES, "sample_mean"
+    if (rows.representation == codes.CONCEPT_PROTOTYPES).any():
+        items, representation, split = "THINGS concepts", codes.CONCEPT_PROTOTYPES, "all"
+        if (rows.split == "unseen").any():
+            items, split = "New concepts", "unseen"
     keys = {"judgments": judgments.name, "representation": representation, "split": split}
     return Headline(
+        results,
         f"triplets_{judgments.name}_{judgments.source}",
         f"{items}, judged by {judgments}",
         {"table": "triplets", **keys, "metric": "accuracy"},
@@ -69,55 +73,54 @@ def _of_judgments(judgments: words.Judges, rows: pd.DataFrame) -> Headline:
 def headline_measures(results: Results) -> list[Headline]:
     """Agreement with people first, as that is the question."""
     sets = [*results.judgment_sets(benchmark=False), *results.judgment_sets(benchmark=True)]
-    measures = [_of_judgments(*one) for one in sets]
+    measures = [_of_judgments(results, *one) for one in sets]
+    measure = partial(Headline, results)
+    for name, (title, human) in results.targets.items():
+        keys = {"table": "rsa", "target": name}
+        measures.append(measure(f"rsa_{name}", f"RSA with {title}", keys, of_people=human))
+    measures.sort(key=lambda one: not one.of_people)
+    for added in results.added_measures:
+        for metric in added.scales:
+            heading = words.capitalised(added.title) + f": {metric}" * (len(added.scales) > 1)
+            keys = {"table": added.kind, "metric": metric}
+            measures.append(measure(f"{added.kind}_{metric}", heading, keys))
+    ratio = {"table": "clustering", "level": "basic", "metric": "ratio"}
+    exact = {"table": "classification", "metric": "exact"}
     measures += [
-        Headline(
-            f"rsa_{name}", f"RSA with {title}", {"table": "rsa", "target": name}, of_people=human
-        )
-        for name, (title, human) in results.targets.items()
+        measure("clustering_ratio", "Clustering ratio, basic level", ratio),
+        # Each condition has its own task.
+        measure("classification_exact", "Accuracy on its own labels", exact, ranks=False),
     ]
-    measures.sort(key=lambda measure: not measure.of_people)
-    measures += [
-        Headline(
-            f"{one.kind}_{metric}",
-            words.capitalised(one.title) + f": {metric}" * (len(one.scales) > 1),
-            {"table": one.kind, "metric": metric},
-        )
-        for one in results.added_measures
-        for metric in one.scales
-    ]
-    measures += [
-        Headline(
-            "clustering_ratio",
-            "Clustering ratio, basic level",
-            {"table": "clustering", "level": "basic", "metric": "ratio"},
-        ),
-        Headline(
-            "classification_exact",
-            "Accuracy on its own labels",
-            {"table": "classification", "metric": "exact"},
-            ranks=False,  # Each condition has its own task.
-        ),
-    ]
-    return [measure for measure in measures if len(results.summary(**measure.keys))]
+    return [one for one in measures if len(one.rows)]
+
+
+def contests(results: Results) -> list[Headline]:
+    """The measures on which the conditions compete."""
+    return [one for one in headline_measures(results) if one.ranks and one.ranking.models]
+
+
+def compared_readouts(results: Results) -> Iterator[tuple[Headline, pd.DataFrame]]:
+    """The measures that have more than the plain readout, each with its rows under all of them."""
+    for measure in headline_measures(results):
+        others = results.summary(**{**measure.keys, "table": "readouts"})
+        if measure.of_choices and len(others):
+            yield measure, pd.concat([measure.rows.assign(readout=codes.PLAIN), others])
 
 
 def headline_table(results: Results) -> Table:
     measures = headline_measures(results)
     found: dict[str, dict[str, Cell]] = {}
     for measure in measures:
-        rows = pd.concat([results.summary(**measure.keys), measure.bounds(results)])
-        for model, cell in cells(rows.drop_duplicates("model"), "model").items():
-            if model != measure.generator:
-                found.setdefault(model, {})[measure.key] = cell
+        for model, cell in cells(pd.concat([measure.scores, measure.bounds]), "model").items():
+            found.setdefault(model, {})[measure.key] = cell
     groups = {"": results.conditions, "References": results.references, "Bounds": _BOUNDS}
     sections = [
         Section(heading, [Row(results.title(m), found[m]) for m in models if m in found])
         for heading, models in groups.items()
     ]
-    sizes = {measure.key: Count(results.summary(**measure.keys).n.max()) for measure in measures}
+    sizes = {measure.key: Count(measure.rows.n.max()) for measure in measures}
     sections.append(Section("Sample size", [Row("Judgments or images", sizes)]))
-    notes = [words.intervals(results.seeds)]
+    notes = [results.intervals]
     if results.judgment_sets(benchmark=False):
         notes.append(
             "For trained categories, a score is the share of odd-one-out choices that training "
@@ -129,8 +132,8 @@ def headline_table(results: Results) -> Table:
             "concept's mean photograph."
         )
         for measure in measures:
-            if measure.keys.get("representation") == CONCEPT_PROTOTYPES:
-                notes += results.partly_scored(results.summary(**measure.keys))
+            if measure.keys.get("representation") == codes.CONCEPT_PROTOTYPES:
+                notes += results.partly_scored(measure.rows)
         notes += [words.SPOSE_WAS_FITTED] * ("spose" in results.references)
     if len(results.summary("clustering")):
         notes.append("The clustering ratio is of distance between categories to that within them.")

@@ -1,5 +1,6 @@
 """A table as CSV, Markdown and plain text. In each, users' text stays text."""
 
+import math
 import re
 import textwrap
 from collections.abc import Callable, Iterator
@@ -7,7 +8,7 @@ from collections.abc import Callable, Iterator
 import pandas as pd
 from tabulate import tabulate
 
-from labels_matter.report.table import Table
+from labels_matter.report.table import Cell, Table
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|$&~#]")
 _TERMINAL_WIDTH, _TERMINAL_COLUMNS = 100, 3
@@ -15,25 +16,15 @@ _TERMINAL_WIDTH, _TERMINAL_COLUMNS = 100, 3
 
 def as_frame(table: Table) -> pd.DataFrame:
     """A row for each of the table's rows, with unrounded numbers and the intervals beside them."""
-    parts = {"estimate": "", "low": "_low", "high": "_high"}
-    names = [column.key + suffix for column in table.columns for suffix in parts.values()]
-    rows = [(section, row) for section in table.sections for row in section.rows]
-    numbers = pd.DataFrame(
-        [
-            {
-                key + suffix: getattr(cell, part)
-                for key, cell in row.cells.items()
-                for part, suffix in parts.items()
-            }
-            for _, row in rows
-        ],
-        columns=names,
+    rows = [(section.heading, row) for section in table.sections for row in section.rows]
+    frame = pd.DataFrame(
+        {**table.keys, "section": heading, table.stub.lower(): row.label} for heading, row in rows
     )
-    labels = pd.DataFrame(
-        {**table.keys, "section": section.heading, table.stub.lower(): row.label}
-        for section, row in rows
-    )
-    return labels.join(numbers.dropna(axis="columns", how="all"))
+    for key, *_ in table.columns:
+        values = [row.cells.get(key, Cell(math.nan)) for _, row in rows]
+        numbers = pd.DataFrame(values, columns=[key, f"{key}_low", f"{key}_high"])
+        frame = frame.join(numbers.dropna(axis="columns", how="all"))
+    return frame
 
 
 def _lines(table: Table, text: Callable[[str], str], heading: str) -> Iterator[list[str]]:
@@ -59,7 +50,7 @@ def _markdown_text(text: str) -> str:
 
 def as_markdown(table: Table) -> str:
     body = tabulate(
-        list(_lines(table, _markdown_text, "*%s*")),
+        _lines(table, _markdown_text, "*%s*"),
         [_markdown_text(heading) for heading in _headings(table)],
         tablefmt="pipe",
         disable_numparse=True,
@@ -75,7 +66,5 @@ def as_text(table: Table) -> str:
     for start in range(0, len(table.columns), _TERMINAL_COLUMNS):
         part = table.only(table.columns[start : start + _TERMINAL_COLUMNS])
         headings = [textwrap.fill(heading, 21) for heading in _headings(part)]
-        parts.append(
-            tabulate(list(_lines(part, _one_line, "%s:")), headings, disable_numparse=True)
-        )
+        parts.append(tabulate(_lines(part, _one_line, "%s:"), headings, disable_numparse=True))
     return "\n\n".join([*parts, textwrap.fill(table.note, _TERMINAL_WIDTH)]) + "\n"
