@@ -227,7 +227,7 @@ def test_jackknife_errors_match_the_spread_over_new_images():
 def test_measuring_a_run_imports_no_heavy_library():
     code = (
         "import sys, labels_matter.analysis.clustering, labels_matter.analysis.prototypes,"
-        "labels_matter.cli.scoring;"
+        "labels_matter.cli.score;"
         "assert not {'scipy', 'pandas', 'torch', 'sklearn'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

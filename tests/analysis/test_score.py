@@ -1,5 +1,4 @@
 import json
-from argparse import ArgumentParser
 
 import numpy as np
 import pandas as pd
@@ -7,6 +6,7 @@ import pytest
 
 from labels_matter.behaviour.judgments import Judgments, save_judgments
 from labels_matter.cli import score as command
+from labels_matter.cli.arguments import parse
 from labels_matter.common.errors import InputError
 from labels_matter.io.features import write_features
 
@@ -36,9 +36,7 @@ def score(tmp_path, monkeypatch, capsys):
     )
 
     def run(*arguments):
-        parser = ArgumentParser()
-        command.add_arguments(parser)
-        args = parser.parse_args(map(str, arguments))
+        args = parse(["score", *map(str, arguments)])
         assert command.run(args) == 0
         printed = capsys.readouterr().out
         return json.loads(printed) if args.json else printed

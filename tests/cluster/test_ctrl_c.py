@@ -35,7 +35,7 @@ def assert_stops_quietly(command):
 @pytest.mark.parametrize(
     ("words", "module"),
     [
-        ("--help", "labels_matter.cli.run"),
+        ("--help", "labels_matter.cli.arguments"),
         ("init study", "numpy"),
         ("check toy", "numpy"),
         ("score features.h5 judgments.csv", "numpy"),

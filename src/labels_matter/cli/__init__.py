@@ -1,17 +1,13 @@
 """The `labels-matter` command."""
 
-import argparse
 import io
 import logging
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from labels_matter.common.errors import InputError, with_notes
-from labels_matter.common.version import VERSION
-
-# Those that take Snakemake's arguments after `--`.
-_PASSING_ON = ("check", "run")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -42,30 +38,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _command(words: list[str]) -> int:
-    from labels_matter.cli import check, extract, init, run, score
+    from labels_matter.cli.arguments import parse
 
-    passes_on = bool(words) and words[0] in _PASSING_ON
-    # Cut by hand, as argparse treats `--` differently from one Python release to the next.
-    cut = words.index("--") if passes_on and "--" in words else len(words)
-    parser = argparse.ArgumentParser(
-        prog="labels-matter", description="How do labels shape what a network learns?"
-    )
-    parser.add_argument("--version", action="version", version=VERSION)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (init, check, run, score, extract):
-        name = module.__name__.rpartition(".")[2]
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        command.set_defaults(run=module.run)
-        module.add_arguments(command)
-    namespace = argparse.Namespace(passed_on=words[cut + 1 :])
-    args, unknown = parser.parse_known_args(words[:cut], namespace)
-    if unknown:
-        hint = ". Snakemake's own go after --" if passes_on else ""
-        parser.error(f"unrecognized arguments: {' '.join(unknown)}{hint}")
+    args = parse(words)
     if isinstance(sys.stdout, io.TextIOWrapper):  # labels may be in a script that it lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return args.run(args)
+        # Only the chosen command is imported, since each needs other large libraries.
+        return import_module(f"{__name__}.{args.command}").run(args)
     except (InputError, OSError) as error:
         print(f"labels-matter: {with_notes(str(error), error)}", file=sys.stderr)
         return 1

@@ -1,11 +1,17 @@
-"""Run a study. Whatever follows `--` goes to Snakemake: targets, --config, --profile, -n."""
+"""The command `run`: Snakemake, with a study and the shipped workflow."""
 
 import argparse
 import os
 from pathlib import Path
 
+from snakemake.cli import args_to_api, parse_args, parse_config
+from snakemake.exceptions import CliException, WorkflowError
+from snakemake.utils import available_cpu_count
+
 from labels_matter.common.errors import InputError
-from labels_matter.workflow.shipped import ROOT, SHELL_VARIABLE, STUDIES, study_file
+from labels_matter.workflow.locks import owning
+from labels_matter.workflow.shipped import ROOT, SHELL_VARIABLE, study_file
+from labels_matter.workflow.signals import hold_ctrl_c_for_starting_jobs
 
 # Snakemake's options that only look, and so may be used beside a run.
 _LOOKING = (
@@ -14,26 +20,7 @@ _LOOKING = (
 )
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("study", metavar="STUDY", help=f"{', '.join(STUDIES)}, or a YAML file")
-    parser.add_argument(
-        "-d",
-        "--directory",
-        type=Path,
-        default=Path(),
-        metavar="DIR",
-        help="the working directory, in which results/ goes (default: this one)",
-    )
-
-
 def run(args: argparse.Namespace) -> int:
-    from snakemake.cli import args_to_api, parse_args, parse_config
-    from snakemake.exceptions import CliException, WorkflowError
-    from snakemake.utils import available_cpu_count
-
-    from labels_matter.workflow.locks import owning
-    from labels_matter.workflow.signals import hold_ctrl_c_for_starting_jobs
-
     study = study_file(args.study)
     words = ["--snakefile", str(ROOT / "Snakefile"), "--directory", str(args.directory)]
     words += ["--scheduler", "greedy"]  # the default starts a solver whenever a job ends

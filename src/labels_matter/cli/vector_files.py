@@ -1,7 +1,6 @@
 """Anyone's vectors, read from .npy, a text matrix or a feature file."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +13,8 @@ from labels_matter.measures.vectors import as_matrix, check_rows, group_means
 HDF5_SUFFIXES = (".h5", ".hdf5")
 _OTHER_ARRAYS = (".npz", ".mat", ".pt", ".pth", ".pkl")
 
-
-class Embedding(NamedTuple):
-    """A row per item, with the items' ids where the file has them."""
-
-    vectors: np.ndarray
-    ids: tuple[str, ...] | None
+# A row per item, with the items' ids where the file has them.
+Embedding = tuple[np.ndarray, tuple[str, ...] | None]
 
 
 def read_embedding(path: Path, by: str | None = None) -> Embedding:
@@ -34,7 +29,7 @@ def read_embedding(path: Path, by: str | None = None) -> Embedding:
         raise InputError(f"{path}: {path.suffix} is not read. Save the matrix with numpy.save.")
     matrix = read_array(path) if path.suffix.lower() == ".npy" else read_text_matrix(path)
     with blaming(path):
-        return Embedding(as_matrix(matrix), None)
+        return as_matrix(matrix), None
 
 
 def read_array(path: Path) -> np.ndarray:
@@ -49,10 +44,10 @@ def _from_features(path: Path, by: str) -> Embedding:
     with blaming(path):
         check_rows(as_matrix(file.features), file.image, nonzero=False)
         if by == "image":
-            return Embedding(file.features, distinct(file.image.tolist()))
+            return file.features, distinct(file.image.tolist())
         id_order(file)
         names = np.unique(file.basic[file.fresh])
         if len(names) < 3:
             raise InputError("It has fewer than three categories. To score images, add --by image.")
         means = group_means(file.features, names.searchsorted(file.basic), file.fresh)
-        return Embedding(means, distinct(names.tolist()))
+        return means, distinct(names.tolist())
