@@ -11,7 +11,7 @@ from labels_matter.images.leakage.search import find_leaks
 from labels_matter.images.leakage.thumbnails import Thumbnails
 from labels_matter.images.leakage.whole import near_duplicates
 from labels_matter.images.selection import Selection
-from labels_matter.images.sources.read import list_entries
+from labels_matter.images.sources.source import list_entries
 from labels_matter.io.tables import read_table
 from tests.archives import encoded, pictures, write_folder
 

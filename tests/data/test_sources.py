@@ -14,8 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from labels_matter.common.errors import InputError
 from labels_matter.images.decoding import encode, fit_image
 from labels_matter.images.sources.folder import Folder
-from labels_matter.images.sources.read import list_entries
-from labels_matter.images.sources.source import Entry
+from labels_matter.images.sources.source import Entry, list_entries
 from labels_matter.images.sources.stored import Archive
 from labels_matter.io import fingerprints
 from labels_matter.io.download import download

@@ -8,7 +8,7 @@ from labels_matter.embeddings.concept_vectors import concept_vectors
 from labels_matter.images.leakage.search import find_leaks
 from labels_matter.images.leakage.table import leaked
 from labels_matter.images.selection import Selection
-from labels_matter.images.sources.read import list_entries
+from labels_matter.images.sources.source import list_entries
 from labels_matter.io.assets import Asset
 from labels_matter.io.features import read_features
 from labels_matter.io.tables import read_table

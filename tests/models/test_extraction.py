@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter
 
 from labels_matter.cli import main
 from labels_matter.common.errors import InputError
-from labels_matter.images.sources.read import list_entries
+from labels_matter.images.sources.source import list_entries
 from labels_matter.io.features import read_features
 from labels_matter.models.extraction import write_set
 from labels_matter.models.pretrained import check_layer, extract_pretrained, layer_features

@@ -12,8 +12,7 @@ from labels_matter.behaviour.submissions import PLACEHOLDER
 from labels_matter.common.errors import InputError
 from labels_matter.images.decoding import encode, fit_image
 from labels_matter.images.exemplars import find_exemplars
-from labels_matter.images.sources.read import list_entries
-from labels_matter.images.sources.source import Entry, Source
+from labels_matter.images.sources.source import Entry, Source, list_entries
 from labels_matter.io.assets import Asset, Finder
 from labels_matter.io.download import download
 from labels_matter.io.files import written_aside

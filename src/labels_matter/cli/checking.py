@@ -18,7 +18,7 @@ from labels_matter.behaviour.judgments import Judgments, load_judgments
 from labels_matter.behaviour.matrices import read_dissimilarities
 from labels_matter.common.errors import InputError
 from labels_matter.images.build_store import build_store
-from labels_matter.images.sources.read import list_entries
+from labels_matter.images.sources.source import list_entries
 from labels_matter.images.store import open_store
 from labels_matter.images.things_names import FROM_IMAGENET, has_letter
 from labels_matter.io.assets import Finder

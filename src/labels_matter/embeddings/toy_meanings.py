@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from labels_matter.embeddings.word_vectors import words_of
-from labels_matter.images.sources.toy_classes import toy_classes
+from labels_matter.images.sources.toy import toy_classes
 from labels_matter.io.features import write_features
 from labels_matter.io.files import written_aside
 from labels_matter.study.taxonomy import Taxonomy

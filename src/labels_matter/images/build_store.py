@@ -13,8 +13,7 @@ from tqdm import tqdm
 
 from labels_matter.common.errors import InputError
 from labels_matter.images.decoding import fit_image
-from labels_matter.images.sources.read import list_entries
-from labels_matter.images.sources.source import Entry, Source
+from labels_matter.images.sources.source import Entry, Source, list_entries
 from labels_matter.io.files import written_aside
 
 _BATCH = 32

@@ -15,8 +15,7 @@ from labels_matter.common.version import VERSION
 from labels_matter.images.decoding import decode_image
 from labels_matter.images.leakage.table import leaked
 from labels_matter.images.selection import Selection
-from labels_matter.images.sources.read import list_entries
-from labels_matter.images.sources.source import Source
+from labels_matter.images.sources.source import Source, list_entries
 from labels_matter.io.features import write_features
 from labels_matter.io.files import write_text
 from labels_matter.models import hardware

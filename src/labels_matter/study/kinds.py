@@ -10,12 +10,10 @@ from labels_matter.analysis.kinds.of_prototypes import CategorySimilarity, Reado
 from labels_matter.analysis.kinds.rsa import Rsa
 from labels_matter.analysis.measure import Measure
 from labels_matter.images.sources.folder import Folder
-from labels_matter.images.sources.ilsvrc2012 import Ilsvrc2012
-from labels_matter.images.sources.imagenet_classes import ImageNetClasses
+from labels_matter.images.sources.imagenet import Ilsvrc2012, ImageNetClasses
 from labels_matter.images.sources.images_92 import Images92
 from labels_matter.images.sources.source import ImageSource
-from labels_matter.images.sources.things import Things
-from labels_matter.images.sources.things_cc0 import ThingsCc0
+from labels_matter.images.sources.things import Things, ThingsCc0
 from labels_matter.images.sources.tiny_imagenet import TinyImageNet
 from labels_matter.images.sources.toy import Toy
 from labels_matter.models.encoders.cnn import Cnn

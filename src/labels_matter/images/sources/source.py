@@ -2,9 +2,11 @@
 
 import unicodedata
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar, NamedTuple
 
@@ -94,6 +96,16 @@ class ImageSource(Kind):
     def laid_out_as(self, kind: Callable[..., "ImageSource"]) -> "ImageSource":
         """A source with no layout of its own is read as `kind`. Any other stays as it is."""
         return self
+
+
+def list_entries(source: Source) -> list[Entry]:
+    """The source's images, sorted by category and id, without reading any."""
+    entries = sorted(source.settings.entries(source), key=attrgetter("category", "image"))
+    check_classes(source.place, source.categories, {entry.category for entry in entries})
+    repeated = [image for image, count in Counter(e.image for e in entries).items() if count > 1]
+    if repeated:
+        raise InputError(f"{source.place} holds more than one {repeated[0]}.")
+    return entries
 
 
 def image_id(category: str, name: str) -> str:

@@ -1,4 +1,7 @@
-"""The image source `things`. A photograph's concept is told by its folder, or else by its name."""
+"""The image sources `things`, and `things_cc0`, which needs no password.
+
+A photograph's concept is told by its folder, or else by its name.
+"""
 
 import os
 from collections import Counter, defaultdict
@@ -12,7 +15,7 @@ from labels_matter.images.sources.source import Categories, Entry, image_id, is_
 from labels_matter.images.sources.stored import Archive
 from labels_matter.images.sources.zips import Zip
 from labels_matter.images.things_names import things_name
-from labels_matter.study.addresses import Published
+from labels_matter.study.addresses import THINGS_VALIDATION, Published
 from labels_matter.study.base import Location
 from labels_matter.study.taxonomy import folded
 
@@ -79,6 +82,24 @@ class Things(Archive):
                 concepts[name.parent].add(folded(concept))
         largest = max(Counter(name.parent for name in names).values(), default=0)
         return largest > _NEARLY_ALL * len(names) or any(len(one) > 1 for one in concepts.values())
+
+
+class ThingsCc0(Things):
+    """THINGSplus' public-domain photographs: the zip, or its folder. By `things_id`."""
+
+    title = "THINGSplus' public-domain photographs"
+    address = Location("https://osf.io/download/wb36u/")
+    published = Published(
+        ("images_THINGSplus-CC0.zip", "images_THINGSplus-CC0", "object_images_CC0"),
+        "sha256:ed86912f6848ac5cf8b405a727f875295cc081cdd64271e80ae4d607b7d447e3",
+    )
+    terms = unlocked_by = None
+    images_per_class = 1
+    has_bare_names = True
+    benchmark_triplets = THINGS_VALIDATION
+    benchmark_title = "THINGSplus' public-domain set, which is not the one that participants saw"
+
+    kind: Literal["things_cc0"] = "things_cc0"  # type: ignore[assignment]
 
 
 def _by_name(names: Collection[PurePosixPath]) -> Concepts:

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from labels_matter.images.decoding import encode
-from labels_matter.images.sources.toy_classes import ToyClass
+from labels_matter.images.sources.toy import ToyClass
 
 _SIDE = 64
 _GOLDEN = 0.381966  # Steps of this many turns keep any number of hues apart.
