@@ -4,13 +4,15 @@ import json
 import re
 import tarfile
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 
 from labels_matter.behaviour.answer_files import FORMAT
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.submissions import PLACEHOLDER
 from labels_matter.common.errors import InputError
-from labels_matter.images.decoding import encode, fit_image
+from labels_matter.images.build_store import decode_all
+from labels_matter.images.decoding import encode
 from labels_matter.images.exemplars import find_exemplars
 from labels_matter.images.sources.source import Entry, Source, list_entries
 from labels_matter.io.assets import Asset, Finder
@@ -42,11 +44,9 @@ def export_experiment(
         )
     shown = _exemplars(taxonomy, source)
     exemplars = dict(zip(taxonomy.basic, (entry.image for entry in shown), strict=True))
+    cropped = chain.from_iterable(decode_all(shown, settings.picture_size, 1, source.place))
     # The files are numbered, so that participants cannot read the labels in their names.
-    images = {
-        f"pictures/{number}.jpg": _image(entry, source, settings.picture_size)
-        for number, entry in enumerate(shown)
-    }
+    images = {f"pictures/{n}.jpg": encode(one, "JPEG", quality=92) for n, one in enumerate(cropped)}
     jspsych = finder.find(settings.jspsych, JSPSYCH_CHECKSUM)
     preload = finder.find(settings.jspsych_preload, PRELOAD_CHECKSUM)
     lists = deal(settings.design, taxonomy, group_level).tolist()
@@ -90,15 +90,6 @@ def _exemplars(taxonomy: Taxonomy, source: Source) -> list[Entry]:
         taxonomy, [entry.image for entry in entries], [basic[entry.category] for entry in entries]
     )
     return [entries[row] for row in rows]
-
-
-def _image(entry: Entry, source: Source, side: int) -> bytes:
-    """A JPEG, cropped as the networks see it."""
-    try:
-        pixels = fit_image(entry.read(), side)
-    except InputError as error:
-        raise InputError(f"{entry.image} in {source.place}: {error}.") from error
-    return encode(pixels, "JPEG", quality=92)
 
 
 def _member(package: Asset, name: str) -> bytes:

@@ -4,7 +4,8 @@ import hashlib
 import json
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 import h5py
@@ -17,7 +18,6 @@ from labels_matter.images.sources.source import Entry, Source, list_entries
 from labels_matter.io.files import written_aside
 
 _BATCH = 32
-_Decoded = tuple[np.ndarray, list[str]]
 
 
 def build_store(source: Source, side: int, output: Path, threads: int) -> None:
@@ -46,10 +46,16 @@ def decode_all(
 ) -> Iterator[np.ndarray]:
     """Batches of pixels, in order. After a bad image, the rest are tried, to list them all."""
     faults: list[str] = []
-    for pixels, more in _decoded(entries, side, threads):
-        faults += more
-        if not faults:
-            yield pixels
+    with ThreadPoolExecutor(threads) as pool:
+        starts = range(0, len(entries), _BATCH)
+        jobs = (pool.submit(_decode, entries[start : start + _BATCH], side) for start in starts)
+        ahead = deque(islice(jobs, 2 * threads))  # Only these batches are in memory at a time.
+        while ahead:
+            pixels, more = ahead.popleft().result()
+            ahead += islice(jobs, 1)
+            faults += more
+            if not faults:
+                yield pixels
     if faults:
         raise InputError(
             f"{len(faults)} of {len(entries)} images in {place} cannot be decoded. "
@@ -57,19 +63,7 @@ def decode_all(
         )
 
 
-def _decoded(entries: Sequence[Entry], side: int, threads: int) -> Iterator[_Decoded]:
-    """Decode batches on threads and yield them in order. Only a few are in memory at a time."""
-    with ThreadPoolExecutor(threads) as pool:
-        waiting: deque[Future[_Decoded]] = deque()
-        for start in range(0, len(entries), _BATCH):
-            waiting.append(pool.submit(_decode, entries[start : start + _BATCH], side))
-            if len(waiting) > 2 * threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-
-
-def _decode(entries: Sequence[Entry], side: int) -> _Decoded:
+def _decode(entries: Sequence[Entry], side: int) -> tuple[np.ndarray, list[str]]:
     pixels = np.zeros((len(entries), side, side, 3), np.uint8)
     faults = []
     for row, entry in enumerate(entries):

@@ -7,15 +7,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal
 
 from labels_matter.common.errors import InputError
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # These enter no stamp, so an edit to a source retrains nothing.
     import numpy as np
 
+    from labels_matter.images.sources.source import Source
     from labels_matter.images.store import Store
     from labels_matter.study.images import Images
+    from labels_matter.study.taxonomy import Taxonomy
 
 Part = Literal["all", "train", "validation", "test"]
 
@@ -82,22 +84,8 @@ class Selection:
         }[self.part]
 
 
-# Protocols in place of imports, so that an edit to a source or to the taxonomy's reader is not
-# an edit to the code that trains.
-class _Source(Protocol):
-    @property
-    def categories(self) -> tuple[str, ...] | None: ...
-    @property
-    def fingerprint(self) -> str: ...
-
-
-class _Taxonomy(Protocol):
-    @property
-    def basic(self) -> tuple[str, ...]: ...
-
-
 def select(
-    images: Images, part: Part, store: Path, source: _Source, taxonomy: _Taxonomy
+    images: Images, part: Part, store: Path, source: Source, taxonomy: Taxonomy
 ) -> Selection:
     """A study's `part`. For "test", `store` and `source` are the test source's if there is one."""
     basic_of = dict(sorted(zip(source.categories or (), taxonomy.basic, strict=True)))

@@ -8,22 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from labels_matter.images.leakage.likeness import (
-    cosine,
-    detail,
-    differ_in_a_spot,
-    differ_in_colour,
-    errors,
-    gradients,
-    luma,
-)
-from labels_matter.images.leakage.overlap import (
-    MOST_COPIES,
-    Agreement,
-    Pose,
-    agreement,
-    repeats_itself,
-)
+from labels_matter.images.leakage import likeness, overlap
+from labels_matter.images.leakage.likeness import cosine, gradients
+from labels_matter.images.leakage.overlap import MOST_COPIES, Agreement, Pose
 from labels_matter.images.leakage.thumbnails import SMALL, Thumbnails, shrunk
 
 _COARSE, _FINE = 6, 48  # px
@@ -92,11 +79,11 @@ def _resampled(images: Thumbnails, row: int, others: Thumbnails, copy: int) -> b
     """Whether resizing and compression explain how the two differ."""
     for side, (levels, share) in _TOLERANCES.items():
         pair = shrunk(images.small[row], side), shrunk(others.small[copy], side)
-        difference, contrast = errors(*pair, 5)
+        difference, contrast = likeness.errors(*pair, 5)
         if (difference > levels + share * contrast).any():
             return False
     pair = shrunk(images.large(row), _FINE), shrunk(others.large(copy), _FINE)
-    return not (differ_in_a_spot(*pair) or differ_in_colour(*pair))
+    return not (likeness.differ_in_a_spot(*pair) or likeness.differ_in_colour(*pair))
 
 
 def _retouched(images: Thumbnails, row: int, others: Thumbnails, copy: int) -> bool:
@@ -105,16 +92,16 @@ def _retouched(images: Thumbnails, row: int, others: Thumbnails, copy: int) -> b
     Objects on one background differ in the same way, but then more images have that background.
     """
     other = others.small[copy]
-    ours, theirs = (gradients(luma(one)) for one in (images.small[row], other))
+    ours, theirs = (gradients(likeness.luma(one)) for one in (images.small[row], other))
     least = _LEAST_RETOUCHED
-    if cosine(ours, theirs) < least.cosine or detail(ours, theirs) < least.detail:
+    if cosine(ours, theirs) < least.cosine or likeness.detail(ours, theirs) < least.detail:
         return False
     bits = images.distances(images.distinct, images.hashes[row])
     nearest = images.distinct[np.argsort(bits, kind="stable")[:_CANDIDATES]]
     sharing = len(_lookalikes(other, images.small, nearest))
-    return sharing <= MOST_COPIES and not repeats_itself(ours)
+    return sharing <= MOST_COPIES and not overlap.repeats_itself(ours)
 
 
 def _reframed(images: Thumbnails, row: int, others: Thumbnails, copy: int) -> bool:
     pair = images.large(row), others.large(copy)
-    return agreement(*pair, Pose(1, np.zeros(2)), _LEAST_REFRAMED) > 0
+    return overlap.agreement(*pair, Pose(1, np.zeros(2)), _LEAST_REFRAMED) > 0
