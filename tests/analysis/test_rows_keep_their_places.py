@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labels_matter.behaviour.prepare import import_judgments
+from labels_matter.behaviour.read import import_judgments
 from labels_matter.cli.score import score_files
 from labels_matter.common.errors import InputError
-from labels_matter.embeddings.spose import spose_vectors
+from labels_matter.embeddings.things_concepts import spose_vectors
 from labels_matter.io.features import read_features, write_features
 from labels_matter.study.judgments import JudgmentsFile, Reading
 

@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.judgments import load_judgments
-from labels_matter.behaviour.prepare import simulate_judgments
+from labels_matter.behaviour.observers import simulate_judgments
 from labels_matter.common.errors import InputError
 from labels_matter.io.features import write_features
 from labels_matter.study.judgments import Design, SimulatedJudgments

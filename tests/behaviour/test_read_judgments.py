@@ -7,8 +7,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from labels_matter.behaviour.judgments import load_judgments
-from labels_matter.behaviour.prepare import import_judgments
-from labels_matter.behaviour.read import read_judgments
+from labels_matter.behaviour.read import import_judgments, read_judgments
 from labels_matter.common.errors import InputError
 from labels_matter.study.judgments import JudgmentSet, JudgmentsFile, Reading, SimulatedJudgments
 from labels_matter.study.taxonomy import Taxonomy

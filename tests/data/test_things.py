@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from labels_matter.common.errors import InputError
-from labels_matter.embeddings.concept_vectors import concept_vectors
+from labels_matter.embeddings.things_concepts import concept_vectors
 from labels_matter.images.leakage.search import find_leaks
 from labels_matter.images.leakage.table import leaked
 from labels_matter.images.selection import Selection

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from labels_matter.common.errors import InputError
-from labels_matter.embeddings.spose import spose_vectors
+from labels_matter.embeddings.things_concepts import spose_vectors
 from labels_matter.embeddings.toy_meanings import toy_embedding, write_toy_word_vectors
 from labels_matter.embeddings.word_vectors import label_vectors
 from labels_matter.io.assets import Asset

@@ -1,6 +1,6 @@
 from labels_matter.workflow.job import job
 
 with job(globals()) as run:
-    from labels_matter.behaviour.prepare import import_judgments
+    from labels_matter.behaviour.read import import_judgments
 
     run(import_judgments)

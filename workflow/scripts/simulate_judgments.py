@@ -1,6 +1,6 @@
 from labels_matter.workflow.job import job
 
 with job(globals()) as run:
-    from labels_matter.behaviour.prepare import simulate_judgments
+    from labels_matter.behaviour.observers import simulate_judgments
 
     run(simulate_judgments)

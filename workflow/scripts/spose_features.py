@@ -1,6 +1,6 @@
 from labels_matter.workflow.job import job
 
 with job(globals()) as run:
-    from labels_matter.embeddings.spose import spose_vectors
+    from labels_matter.embeddings.things_concepts import spose_vectors
 
     run(spose_vectors)

@@ -29,20 +29,15 @@ class Column:
 
     def each(self, convert: Callable[[str], int], dtype: type = np.int32) -> np.ndarray:
         """`convert` of each row's cell."""
-        return self.spread([convert(text) for text in self.texts], dtype)
-
-    def spread(self, values: Sequence[int], dtype: type = np.int32) -> np.ndarray:
-        """Each row's entry of `values`, which has one for each of `texts`."""
-        return np.array(values, dtype)[self.codes]
+        return np.array([convert(text) for text in self.texts], dtype)[self.codes]
 
     def indices(self, base: int, size: int) -> np.ndarray:
         """Whole numbers counted from `base` as indices below `size`, and -1 for anything else."""
-        return self.spread(
-            [
-                int(n) - base if n is not None and n.is_integer() and 0 <= n - base < size else -1
-                for n in parse_numbers(self.texts)
-            ]
-        )
+        indices = [
+            int(n) - base if n is not None and n.is_integer() and 0 <= n - base < size else -1
+            for n in parse_numbers(self.texts)
+        ]
+        return np.array(indices, np.int32)[self.codes]
 
     def where(self, keep: np.ndarray) -> "Column":
         if keep.all():

@@ -1,12 +1,37 @@
 """Simulated observers, who choose as the SPoSE model says that people do."""
 
+from pathlib import Path
+
 import numpy as np
 from scipy.special import softmax
 
 from labels_matter.behaviour.design import deal
-from labels_matter.behaviour.judgments import Judgments
+from labels_matter.behaviour.judgments import Judgments, save_judgments
+from labels_matter.common.errors import InputError
+from labels_matter.io.features import read_features
 from labels_matter.study.judgments import SimulatedJudgments
 from labels_matter.study.taxonomy import Taxonomy
+
+
+def simulate_judgments(
+    settings: SimulatedJudgments,
+    embedding: Path,
+    taxonomy: Taxonomy,
+    group_level: str | None,
+    output: Path,
+) -> None:
+    """Simulate observers from `embedding`, a feature file with a row per category."""
+    features = read_features(embedding)
+    row = {name: number for number, name in enumerate(features.basic)}
+    missing = [
+        name
+        for name in taxonomy.basic
+        if name not in row or not np.isfinite(features.features[row[name]]).all()
+    ]
+    if missing:
+        raise InputError(f"{embedding} has no finite vector for {', '.join(missing)}.")
+    vectors = features.features[[row[name] for name in taxonomy.basic]]
+    save_judgments(simulate(settings, vectors, taxonomy, group_level), output)
 
 
 def simulate(

@@ -1,7 +1,6 @@
 """A table with a row per response: three items, the one chosen, and perhaps who and how fast."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -9,34 +8,13 @@ from labels_matter.behaviour.columns import Column, read_columns
 from labels_matter.behaviour.headers import find_column, item_columns, time_column
 from labels_matter.behaviour.screening import UNKNOWN, Responses, min_response_ms, repeats_an_item
 from labels_matter.common.errors import InputError, suggestion
-from labels_matter.io.spreadsheets import (
-    Sheet,
-    find_sheet,
-    is_missing,
-    parse_numbers,
-    without_point,
-)
+from labels_matter.io.spreadsheets import Sheet, is_missing, parse_numbers, without_point
 from labels_matter.study.judgments import Reading
 from labels_matter.study.taxonomy import Taxonomy, folded
 
 _YES, _NO = ("1", "true", "yes"), ("0", "false", "no")
 _SIDES = {"left": 0, "middle": 1, "center": 1, "centre": 1, "right": 2}
 _SLOWEST_MEDIAN_MS = 200_000
-
-
-def find_responses(path: Path, settings: Reading) -> Sheet | None:
-    return find_sheet(path, lambda header: bool(item_columns(header, settings)))
-
-
-def open_responses(path: Path, settings: Reading) -> Sheet:
-    sheet = find_responses(path, settings)
-    if not sheet:
-        columns = ", ".join(settings.item_columns or ("first", "second", "third"))
-        raise InputError(
-            f"{path} needs a header with the columns {columns} and the choice; item_columns and "
-            "choice_column can name others. Only THINGS' three columns of indices need no header."
-        )
-    return sheet
 
 
 def read_responses(

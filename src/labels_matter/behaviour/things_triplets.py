@@ -8,18 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from labels_matter.behaviour.columns import Column, read_columns
-from labels_matter.behaviour.response_table import find_responses, read_responses
+from labels_matter.behaviour.response_table import read_responses
 from labels_matter.behaviour.screening import UNKNOWN, Responses, repeats_an_item
 from labels_matter.common.errors import InputError, suggestion
-from labels_matter.io.spreadsheets import (
-    HEAD_ROWS,
-    Sheet,
-    is_failed,
-    is_missing,
-    parse_numbers,
-    raw_rows,
-    read_rows,
-)
+from labels_matter.io import spreadsheets
+from labels_matter.io.spreadsheets import Sheet, is_failed, is_missing, parse_numbers, raw_rows
 from labels_matter.study.judgments import Reading
 from labels_matter.study.taxonomy import Taxonomy, folded
 
@@ -34,27 +27,47 @@ _OFFICIAL_LAYOUT = {
 }
 
 
-def open_three_columns(path: Path, settings: Reading) -> Sheet | None:
+class _Headless(Sheet):
+    """Three bare columns, whose names are ours."""
+
+
+def open_three_columns(path: Path) -> Sheet | None:
     """The file as a sheet, if it is three columns of numbers with at most a title above them."""
-    if settings.format == "table" or find_responses(path, settings):
-        return None
-    for number, cells in islice(read_rows(path), HEAD_ROWS):
+    for number, cells in islice(spreadsheets.read_rows(path), spreadsheets.HEAD_ROWS):
         numbers = sum(value is not None for value in parse_numbers(cells))
         # A first row with a failed or missing cell is a faulty response, and no title.
         faulty = sum(is_missing(cell) or is_failed(cell) for cell in cells)
         if len(cells) <= 3 and (2 * numbers > len(cells) or numbers + faulty == len(cells)):
             body = islice(raw_rows(path, spaces=True), number - 1, None)
-            return Sheet(path, _COLUMNS, number - 1, body)
+            return _Headless(path, _COLUMNS, number - 1, body)
         if 2 * numbers > len(cells) or len(cells) == 3:
             return None  # other data, or a header with unknown names
     return None
 
 
-def is_official(sheet: Sheet) -> bool:
-    return set(sheet.header) >= _OFFICIAL_HEADER
+def has_layout(sheet: Sheet) -> bool:
+    return isinstance(sheet, _Headless) or set(sheet.header) >= _OFFICIAL_HEADER
 
 
-def read_three_columns(sheet: Sheet, settings: Reading, size: int) -> Responses:
+def read_things(
+    sheet: Sheet, settings: Reading, concepts: Sequence[str], items: Taxonomy
+) -> Responses:
+    """The responses, with each index into `concepts` replaced by its category's, or by UNKNOWN."""
+    read = _read_three_columns if isinstance(sheet, _Headless) else _read_official
+    responses = read(sheet, settings, len(concepts))
+    place = {_key(concept): index for index, concept in enumerate(concepts)}
+    category = np.full(len(concepts), UNKNOWN, np.int32)
+    for row, name in enumerate(items.ids.get("things_id", items.basic)):
+        if _key(name) in place:
+            category[place[_key(name)]] = row
+        elif "things_id" in items.ids:
+            raise InputError(
+                f"The things_id {name!r} is not a THINGS concept." + suggestion(name, concepts)
+            )
+    return replace(responses, triplets=category[responses.triplets])
+
+
+def _read_three_columns(sheet: Sheet, settings: Reading, size: int) -> Responses:
     """Read indices below `size`."""
     if settings.index_base or settings.position_base is not None or settings.choice_column:
         raise InputError(
@@ -95,7 +108,7 @@ def _refuse_header(columns: Sequence[Column], triplets: np.ndarray) -> None:
         )
 
 
-def read_official(sheet: Sheet, settings: Reading, size: int) -> Responses:
+def _read_official(sheet: Sheet, settings: Reading, size: int) -> Responses:
     """Read the official table, with indices below `size`."""
     for key, value in _OFFICIAL_LAYOUT.items():
         if getattr(settings, key) not in (None, value):
@@ -109,20 +122,6 @@ def read_official(sheet: Sheet, settings: Reading, size: int) -> Responses:
     return read_responses(
         sheet, settings.model_copy(update=_OFFICIAL_LAYOUT | timed | people), numbered, cleaned=True
     )
-
-
-def among_categories(responses: Responses, concepts: Sequence[str], items: Taxonomy) -> Responses:
-    """`responses` with each index into `concepts` replaced by its category's, or by UNKNOWN."""
-    place = {_key(concept): index for index, concept in enumerate(concepts)}
-    category = np.full(len(concepts), UNKNOWN, np.int32)
-    for row, name in enumerate(items.ids.get("things_id", items.basic)):
-        if _key(name) in place:
-            category[place[_key(name)]] = row
-        elif "things_id" in items.ids:
-            raise InputError(
-                f"The things_id {name!r} is not a THINGS concept." + suggestion(name, concepts)
-            )
-    return replace(responses, triplets=category[responses.triplets])
 
 
 def _key(concept: str) -> str:

@@ -7,15 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from labels_matter.common.errors import InputError, suggestion
-from labels_matter.io.spreadsheets import (
-    Row,
-    Sheet,
-    find_sheet,
-    is_failed,
-    parse_numbers,
-    tidy,
-    without_point,
-)
+from labels_matter.io import spreadsheets
+from labels_matter.io.spreadsheets import Row, Sheet, parse_numbers, tidy, without_point
 from labels_matter.study.taxonomy import BASIC, ID_COLUMNS, Taxonomy, folded
 
 MAX_CATEGORIES = 25_000
@@ -28,7 +21,7 @@ _NOT_LABELS = re.compile(r"(note|comment|remark|description)s?|index|row|n[or]\.
 
 def read_taxonomy(path: str | Path, levels: Sequence[str] | None = None) -> Taxonomy:
     """Read a row per category. Without `levels`, every column of labels is a level."""
-    sheet = find_sheet(path, lambda names: BASIC in names)
+    sheet = spreadsheets.find_sheet(path, lambda names: BASIC in names)
     if not sheet:
         raise InputError(f"{path} needs a header with a column called {BASIC!r}.")
     rows = list(islice(sheet.rows(), MAX_CATEGORIES + 1))
@@ -106,7 +99,7 @@ def _problems(column: str, labels: Sequence[str], rows: Sequence[Row]) -> Iterat
             problem = "repeats the header. Delete the row"
         elif label[0] in "=+-@" and column not in ID_COLUMNS:
             problem = f"is {label!r}, which a spreadsheet would run as a formula. Rename it"
-        elif is_failed(label):
+        elif spreadsheets.is_failed(label):
             problem = f"is {label!r}, the mark of a formula that failed"
         elif first != number and column in _UNIQUE:
             problem = f"is {label!r}, and {spelling!r} in row {first}. Each category needs its own"
