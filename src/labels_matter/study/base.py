@@ -9,16 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Discriminator,
-    Field,
-    GetCoreSchemaHandler,
-    StringConstraints,
-    Tag,
-)
+from pydantic import BaseModel, BeforeValidator, Discriminator, Field, StringConstraints, Tag
 from pydantic_core import CoreSchema, core_schema
 
 from labels_matter.common.errors import suggestion
@@ -30,15 +21,8 @@ Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN, max_length=80)]
 Level = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 
 
-class Settings(BaseModel):
+class Settings(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True):
     """A section of a study. The manual is generated from each `Field(description=...)`."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        allow_inf_nan=False,
-        defer_build=True,
-    )
 
 
 class Kind(Settings):
@@ -107,12 +91,10 @@ def one_of(*kinds: type[Kind], default: type[Kind] | None = None) -> Any:
     return Annotated[reduce(or_, tagged), Discriminator(tag), named]
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
 # Lets one value stand for a list of one.
-OneOrMore = BeforeValidator(_listed)
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+# Lets `true` stand for a section's defaults, and `false` for its absence.
+Switch = BeforeValidator(lambda value: {"true": {}, "false": None}.get(str(value).lower(), value))
 
 
 class Written(str):
@@ -168,7 +150,7 @@ class Location(str):
         return location
 
     @classmethod
-    def __get_pydantic_core_schema__(cls, _: Any, __: GetCoreSchemaHandler) -> CoreSchema:
+    def __get_pydantic_core_schema__(cls, _type: Any, _handler: Any) -> CoreSchema:
         return core_schema.no_info_wrap_validator_function(
             cls._anchored, core_schema.str_schema(min_length=1)
         )

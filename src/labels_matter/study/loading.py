@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -60,10 +60,9 @@ def read_settings(
     files: Sequence[Path], overrides: Mapping[str, Any] | None = None, shell: Path | None = None
 ) -> dict[str, Any]:
     """What `load_study` validates."""
-    merged: dict[str, Any] = {}
-    for file in files:
-        merged = _merge(merged, _placed(_read(file), file.resolve().parent))
-    return _merge(merged, _placed(_typed(overrides or {}), shell or Path.cwd()))
+    layers = [(_read(file), file.resolve().parent) for file in files]
+    layers.append((_each(overrides or {}, _typed), shell or Path.cwd()))
+    return reduce(_merge, (_each(one, partial(Written.at, folder)) for one, folder in layers))
 
 
 def _read(file: Path) -> Mapping[str, Any]:
@@ -99,16 +98,9 @@ def _each(value: Any, convert: Callable[[str], Any]) -> Any:
     return convert(value) if isinstance(value, str) else value
 
 
-def _typed(settings: Mapping[str, Any]) -> Any:
+def _typed(text: str) -> int | str | None:
     """Snakemake leaves whatever stands inside a list or a mapping of `--config` as text."""
-    return _each(
-        settings,
-        lambda text: int(text) if _WHOLE_NUMBER.fullmatch(text) else {"null": None}.get(text, text),
-    )
-
-
-def _placed(settings: Mapping[str, Any], folder: Path) -> Any:
-    return _each(settings, partial(Written.at, folder))
+    return int(text) if _WHOLE_NUMBER.fullmatch(text) else {"null": None}.get(text, text)
 
 
 def _merge(base: Any, over: Any) -> Any:

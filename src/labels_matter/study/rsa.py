@@ -73,8 +73,6 @@ class RsaSet(Settings):
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
-        if len({target.name for target in self.targets}) < len(self.targets):
-            raise ValueError("two targets have the same name")
         if self.images.needs_taxonomy:
             raise ValueError(f"the kind {self.images.kind} cannot serve here; use a folder")
         return self

@@ -5,18 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from labels_matter.common.errors import suggestion
 from labels_matter.study import addresses
-from labels_matter.study.base import Folder, Location, Name, OneOrMore, Settings
+from labels_matter.study.base import Folder, Location, Name, OneOrMore, Settings, Switch
 from labels_matter.study.benchmark import ThingsBenchmark
 from labels_matter.study.conditions import PRESETS, Condition
 from labels_matter.study.experiment import Experiment
@@ -38,15 +31,7 @@ _RESERVED = (
     *("spose_fitted", "null_bound", "bayes_bound", "noise_ceiling", "odd_superordinate"),
     *("ceiling_lower", "ceiling_upper"),
 )
-_PICTURE_SETS = ("train", "validation", "test", "things", "categories")
-
-
-def _switched(value: Any) -> Any:
-    return {"true": {}, "false": None}.get(str(value).lower(), value)
-
-
-# Lets `true` stand for a section's defaults, and `false` for its absence.
-Switch = BeforeValidator(_switched)
+_IMAGE_SETS = ("train", "validation", "test", "things", "categories")
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -210,45 +195,26 @@ class Study(Settings):
         return {name: titles[name] for name in (*self.conditions, *self.references)}
 
     # Checked field by field where possible: a model's validator runs only if all fields are sound.
-    @field_validator("conditions", "references", "seeds", "readouts")
+    @field_validator("*")
     @classmethod
-    def _each_once(cls, values: Any) -> Any:
-        _refuse_repeats(values)
-        return values
-
-    @field_validator("custom_conditions", "custom_references")
-    @classmethod
-    def _new_names(cls, named: Any, info: ValidationInfo) -> Any:
-        earlier = info.data.get("custom_conditions", ())
-        _refuse_repeats([*PRESETS, *REFERENCE_TITLES, *_RESERVED, *earlier, *named])
-        return named
-
-    @field_validator("measures")
-    @classmethod
-    def _measured_once(cls, measures: Any) -> Any:
-        _refuse_repeats(name for one in (*STANDARD_MEASURES, *measures) for name in one.tables)
-        return measures
-
-    @field_validator("judgments")
-    @classmethod
-    def _judgments_named_apart(cls, sets: Any) -> Any:
-        _refuse_repeats(one.name for one in sets)
-        return sets
-
-    @field_validator("things_benchmark")
-    @classmethod
-    def _benchmark_named_apart(cls, benchmark: Any, info: ValidationInfo) -> Any:
-        if benchmark:
-            sets = (*info.data.get("judgments", ()), benchmark.judgments)
-            _refuse_repeats(one.name for one in sets)
-        return benchmark
-
-    @field_validator("rsa")
-    @classmethod
-    def _rsa_named_apart(cls, sets: Any) -> Any:
-        _refuse_repeats([*_PICTURE_SETS, *(one.name for one in sets)])
-        _refuse_repeats(target.name for one in sets for target in one.targets)
-        return sets
+    def _named_apart(cls, value: Any, info: ValidationInfo) -> Any:
+        match info.field_name:
+            case "conditions" | "references" | "seeds" | "readouts":
+                _refuse_repeats(value)
+            case "custom_conditions" | "custom_references":
+                earlier = info.data.get("custom_conditions", ())
+                _refuse_repeats([*PRESETS, *REFERENCE_TITLES, *_RESERVED, *earlier, *value])
+            case "measures":
+                _refuse_repeats(name for one in (*STANDARD_MEASURES, *value) for name in one.tables)
+            case "judgments":
+                _refuse_repeats(one.name for one in value)
+            case "things_benchmark" if value:
+                sets = (*info.data.get("judgments", ()), value.judgments)
+                _refuse_repeats(one.name for one in sets)
+            case "rsa":
+                _refuse_repeats([*_IMAGE_SETS, *(one.name for one in value)])
+                _refuse_repeats(target.name for one in value for target in one.targets)
+        return value
 
     @field_validator("contrasts", mode="before")
     @classmethod
