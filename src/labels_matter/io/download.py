@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import requests
 import urllib3
-from filelock import BaseFileLock, FileLock
+from filelock import FileLock
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 from tqdm import tqdm
 
@@ -28,15 +28,8 @@ _BUSY = {408, 429, 500, 502, 503, 504}
 _PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|\?xml|!--)", re.IGNORECASE)
 
 
-class _Temporary(Exception):
-    """A failure that may not happen on another try."""
-
-
-class _Permanent(Exception):
-    """A failure that another try would only repeat."""
-
-
-_FAILURES = (_Temporary, _Permanent, OSError)
+class _Temporary(OSError):
+    """A failure that may not happen on another try. Any other would only be repeated."""
 
 
 def download(asset: Asset) -> None:
@@ -47,10 +40,10 @@ def download(asset: Asset) -> None:
     if asset.terms and not (asset.unlocked_by and os.environ.get(asset.unlocked_by)):
         raise InputError(f"{asset.path.name} was not found. {asset.terms} Or {by_hand}.")
     try:
-        with _locked(asset):
+        with FileLock(_beside(asset, "lock")):
             if not asset.path.exists():  # Another study may have fetched it while this one waited.
                 _fetch(asset.url, asset)
-    except _FAILURES as error:
+    except OSError as error:
         raise InputError(
             f"{asset.path.name} could not be downloaded: {_cause(error)}. Run again, or {by_hand}."
         ) from None
@@ -61,14 +54,13 @@ def refresh(asset: Asset) -> None:
     assert asset.url, "a local file is read anew by every run"
     if not asset.path.exists():
         return download(asset)
-    fetched = _beside(asset, "fetched")
     try:
-        with _locked(asset):
+        with FileLock(_beside(asset, "lock")):
             if not _is_unchanged(asset.url, asset):
                 _fetch(asset.url, asset)
-    except _FAILURES as error:
+    except OSError as error:
         problem = f"{_shown(asset.url)} could not be checked for changes: {_cause(error)}."
-        if fetched.exists():
+        if _beside(asset, "fetched").exists():
             raise InputError(
                 f"{problem} Run again or, to go on with the last copy, name it in the study in "
                 f"place of the address: {asset.path}"
@@ -92,16 +84,13 @@ def _beside(asset: Asset, suffix: str) -> Path:
     return asset.path.with_name(f".{asset.path.name}.{suffix}")
 
 
-def _locked(asset: Asset) -> BaseFileLock:
-    asset.path.parent.mkdir(parents=True, exist_ok=True)
-    return FileLock(_beside(asset, "lock"))
-
-
 def _fetch(url: str, asset: Asset) -> None:
     # The partial file has a fixed name, unlike `written_aside`'s, so that a later run can resume.
     partial, version = _beside(asset, "partial"), _beside(asset, "version")
     _retry(url, partial, asset.checksum)
-    _verify(partial, asset.checksum)
+    if fault := _fault(partial, asset.checksum):
+        partial.unlink()
+        raise OSError(fault)
     if asset.path.exists() and filecmp.cmp(partial, asset.path, shallow=False):
         partial.unlink()
     else:
@@ -174,18 +163,18 @@ def _extent(
     """Where in the file the response starts, and the file's size if it is known."""
     status, headers = response.status_code, response.headers
     if status not in (200, 206):
-        failure = _Temporary if status in _BUSY else _Permanent
+        failure = _Temporary if status in _BUSY else OSError
         raise failure(f"the server answered {status} {response.reason}")
     if headers.get("Content-Type", "").lower().startswith("text/html"):
-        raise _Permanent("the server sent a web page, perhaps a login, in place of the file")
+        raise OSError("the server sent a web page, perhaps a login, in place of the file")
     if status == 206:
         piece = re.fullmatch(rf"bytes {start}-\d+/(\d+)", headers.get("Content-Range", ""))
         if not piece:
-            raise _Permanent("the server sent another part of the file than was asked for")
+            raise OSError("the server sent another part of the file than was asked for")
         return start, int(piece[1])
     total = response.raw.length_remaining
     if total is None and not response.raw.chunked and not checksum:
-        raise _Permanent("the server does not state its size, so a cut could not be noticed")
+        raise OSError("the server does not state its size, so a cut could not be noticed")
     return 0, total
 
 
@@ -206,21 +195,17 @@ def _receive(response: requests.Response, partial: Path, start: int, total: int 
         os.fsync(file.fileno())
 
 
-def _verify(partial: Path, checksum: str | None) -> None:
+def _fault(partial: Path, checksum: str | None) -> str | None:
     with partial.open("rb") as file:
         head = file.read(1024)
-        file.seek(0)
-        fault = None
         if not head or _PAGE.match(head):
-            fault = f"the server sent {'a web page' if head else 'nothing'} in place of the file"
-        elif checksum:
-            algorithm, _, expected = checksum.partition(":")
-            found = hashlib.file_digest(file, algorithm).hexdigest()
-            if found != expected:
-                fault = f"its {algorithm} is {found}, and should be {expected}"
-    if fault:
-        partial.unlink()
-        raise _Permanent(fault)
+            return f"the server sent {'a web page' if head else 'nothing'} in place of the file"
+        if not checksum:
+            return None
+        file.seek(0)
+        algorithm, _, expected = checksum.partition(":")
+        found = hashlib.file_digest(file, algorithm).hexdigest()
+    return None if found == expected else f"its {algorithm} is {found}, and should be {expected}"
 
 
 def _size(path: Path) -> int:
