@@ -186,7 +186,7 @@ def test_a_folders_fingerprint_follows_its_pictures_alone(
 
 
 def test_unchanged_files_are_not_read_twice(tmp_path, plan, monkeypatch):
-    monkeypatch.setattr(fingerprints, "MEMO_FROM_BYTES", 0)
+    monkeypatch.setattr(fingerprints.fingerprint_files, "__defaults__", (0,))  # memo_from
     first = plan("folder", archives.write_folder(tmp_path / "a", PICTURES))
     monkeypatch.delattr(fingerprints, "_content")
     assert plan("folder", tmp_path / "a") == first

@@ -41,9 +41,10 @@ def test_the_list_of_concepts_is_fetched_only_for_things(plan, judgments, is_thi
 def test_a_list_of_concepts_that_is_at_hand_serves_any_address(plan, tmp_path):
     (tmp_path / "unique_id.txt").write_text("ant\nbee\ncup\n")
     planned = plan(f"{SITE}/download/abc")
-    assert planned.sources.concepts(planned.study.judgments[0]) == tmp_path / "unique_id.txt"
+    _, concepts = planned.files.judgment_assets(planned.study.judgments[0])
+    assert concepts.path == tmp_path / "unique_id.txt"
 
 
 def test_published_files_are_fetched_once(plan):
-    assert plan(str(THINGS_TRIPLETS)).sources.changeable() == []
-    assert [a.url for a in plan(f"{SITE}/a.txt").sources.changeable()] == [f"{SITE}/a.txt"]
+    assert plan(str(THINGS_TRIPLETS)).files.changeable() == []
+    assert [a.url for a in plan(f"{SITE}/a.txt").files.changeable()] == [f"{SITE}/a.txt"]

@@ -15,7 +15,7 @@ def split(study, home):
     def split(exemplar=None):
         rows = f"basic,exemplar\ncat,{exemplar}\ndog,{exemplar}" if exemplar else "basic\ncat\ndog"
         (home / "taxonomy.csv").write_text(rows)
-        sets = Plan(load_study([study()])).pictures
+        sets = Plan(load_study([study()])).images
         if not (store := sets["test"].selection.store).exists():
             build_store(sets["test"].source, 8, store, 1)
         return [set(sets[part].selection.open().image) for part in PARTS]

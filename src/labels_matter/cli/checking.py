@@ -57,7 +57,9 @@ class _OwnProblems(Problems):
         self._left_out = left_out
 
     def add(self, key: str, message: str) -> None:
-        if not {key, key.partition(".")[0]} & self._left_out:
+        # All the sets of images are counted under `images`, and the training set may be a stand-in.
+        cause = "images.train" if key == "images" else key
+        if not {cause, key.partition(".")[0]} & self._left_out:
             super().add(key, message)
 
 
