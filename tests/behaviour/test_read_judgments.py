@@ -281,3 +281,9 @@ def test_judgments_as_a_study_names_them():
     )
     with pytest.raises(ValueError, match="file"):
         parse({"name": "lab", "time_unit": "s"})
+
+
+def test_a_table_of_ones_own_that_is_said_to_be_things_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("first,second,third,choice\n1,2,3,3\n")
+    with pytest.raises(InputError, match=r"lacks THINGS' columns.*set format to table"):
+        read_judgments(tmp_path / "a.csv", Reading(format="things"), 4)

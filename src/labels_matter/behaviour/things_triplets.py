@@ -116,6 +116,11 @@ def _read_official(sheet: Sheet, settings: Reading, size: int) -> Responses:
                 f"{sheet.path} is THINGS' table, whose {key} is {value}. To read it in another "
                 "way, set format to table."
             )
+    if not {"image1", "image2", "image3"} <= set(sheet.header):
+        raise InputError(
+            f"{sheet.path} lacks THINGS' columns image1 to image3. For a table of your own, set "
+            "format to table."
+        )
     timed = {"time_column": "rt", "time_unit": "ms"} if "rt" in sheet.header else {}
     people = {"participant_column": "subject_id"} if "subject_id" in sheet.header else {}
     numbered = Taxonomy(("",) * size, {}, {})
