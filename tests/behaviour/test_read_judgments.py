@@ -7,8 +7,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from labels_matter.behaviour.judgments import load_judgments
-from labels_matter.behaviour.prepare import import_judgments
-from labels_matter.behaviour.read import read_judgments
+from labels_matter.behaviour.read import import_judgments, read_judgments
 from labels_matter.common.errors import InputError
 from labels_matter.study.judgments import JudgmentSet, JudgmentsFile, Reading, SimulatedJudgments
 from labels_matter.study.taxonomy import Taxonomy
@@ -282,3 +281,9 @@ def test_judgments_as_a_study_names_them():
     )
     with pytest.raises(ValueError, match="file"):
         parse({"name": "lab", "time_unit": "s"})
+
+
+def test_a_table_of_ones_own_that_is_said_to_be_things_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("first,second,third,choice\n1,2,3,3\n")
+    with pytest.raises(InputError, match=r"lacks THINGS' columns.*set format to table"):
+        read_judgments(tmp_path / "a.csv", Reading(format="things"), 4)

@@ -14,8 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from labels_matter.common.errors import InputError
 from labels_matter.images.decoding import encode, fit_image
 from labels_matter.images.sources.folder import Folder
-from labels_matter.images.sources.read import list_entries
-from labels_matter.images.sources.source import Entry
+from labels_matter.images.sources.source import Entry, list_entries
 from labels_matter.images.sources.stored import Archive
 from labels_matter.io import fingerprints
 from labels_matter.io.download import download
@@ -187,7 +186,7 @@ def test_a_folders_fingerprint_follows_its_pictures_alone(
 
 
 def test_unchanged_files_are_not_read_twice(tmp_path, plan, monkeypatch):
-    monkeypatch.setattr(fingerprints, "MEMO_FROM_BYTES", 0)
+    monkeypatch.setattr(fingerprints.fingerprint_files, "__defaults__", (0,))  # memo_from
     first = plan("folder", archives.write_folder(tmp_path / "a", PICTURES))
     monkeypatch.delattr(fingerprints, "_content")
     assert plan("folder", tmp_path / "a") == first

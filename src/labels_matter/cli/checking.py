@@ -18,7 +18,7 @@ from labels_matter.behaviour.judgments import Judgments, load_judgments
 from labels_matter.behaviour.matrices import read_dissimilarities
 from labels_matter.common.errors import InputError
 from labels_matter.images.build_store import build_store
-from labels_matter.images.sources.read import list_entries
+from labels_matter.images.sources.source import list_entries
 from labels_matter.images.store import open_store
 from labels_matter.images.things_names import FROM_IMAGENET, has_letter
 from labels_matter.io.assets import Finder
@@ -57,7 +57,9 @@ class _OwnProblems(Problems):
         self._left_out = left_out
 
     def add(self, key: str, message: str) -> None:
-        if not {key, key.partition(".")[0]} & self._left_out:
+        # All the sets of images are counted under `images`, and the training set may be a stand-in.
+        cause = "images.train" if key == "images" else key
+        if not {cause, key.partition(".")[0]} & self._left_out:
             super().add(key, message)
 
 
