@@ -2,9 +2,9 @@ from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.workflow import locks, startup
 from labels_matter.workflow.code import code_digest
 from labels_matter.workflow.layout import ANY_RUN, run_of
-from labels_matter.workflow.outdated import set_aside_outdated
+from labels_matter.workflow.outdated import keep_weights, set_aside_outdated
 from labels_matter.workflow.preparations import preparations
-from labels_matter.workflow.publishing import MARKER
+from labels_matter.workflow.publishing import FOLDERS, MARKER
 from labels_matter.workflow.resources import Sizes, needs
 from labels_matter.workflow.shipped import ROOT
 from labels_matter.workflow.stamps import Stamps
@@ -37,7 +37,8 @@ PREPARED = [
 
 def step(rule, script=None, also=None, **arguments):
     """A rule's params: the arguments of the function that its script imports."""
-    return stamps.step(rule, Step(script or rule, arguments, also))
+    # With `features_from` a rule reads other files, though its arguments may be the same.
+    return stamps.step(rule, Step(script or rule, arguments, (also, plan.trains)))
 
 
 def training_inputs(wildcards):

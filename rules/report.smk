@@ -16,10 +16,7 @@ MODELS = {
     "measures": study.measures,
 }
 # Folders that users open and add to. Each is made in work/, and then copied by `publish`.
-PUBLISHED = {
-    folder: layout.root / folder / MARKER
-    for folder in ("tables/paper", "figures", *(["simulation"] if study.simulation else []))
-}
+PUBLISHED = {f: layout.root / f / MARKER for f in FOLDERS if study.simulation or f != "simulation"}
 
 
 rule tsne:

@@ -18,7 +18,7 @@ EVERY_TABLE = [
     *TABLES,
     *(name for measure in study.all_measures for name in measure.tables),
     *(path.stem for path in EVERY_SIMULATION_TABLE.values()),
-    "leakage_things",
+    *("history", "images", "leakage", "leakage_things"),
 ]
 
 

@@ -36,6 +36,7 @@ with startup.refusing():
 
 onstart:
     locks.disown()
+    keep_weights(workflow)
     set_aside_outdated(stamps, EVERY_TABLE)
 
 

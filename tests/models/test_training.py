@@ -145,7 +145,7 @@ def test_another_cap_ends_as_an_unbroken_run_would(toy, tmp_path, epochs_run):
     for cap, epochs in [(1, [1]), (3, [2, 3]), (1, []), (2, [1, 2]), (3, []), (2, [])]:
         epochs_run.clear()
         assert (train(tmp_path, cap), epochs_run) == (unbroken[cap], epochs)
-    assert not list(tmp_path.rglob("weights-*"))
+    assert len(list(tmp_path.rglob("weights-*"))) == 2
 
 
 @pytest.mark.parametrize(("stops_early", "epochs"), [(True, [3]), (False, [3, 1, 2, 3])])
@@ -164,19 +164,18 @@ def test_a_raised_cap_serves_a_second_stage(
     assert epochs_run == epochs
 
 
-def test_weights_are_kept_unless_a_checkpoint_gives_them_back(toy, tmp_path):
+def test_earlier_weights_are_kept_if_they_differ(toy, tmp_path):
     def kept():
         return {file.read_bytes() for file in weights.parent.glob("weights-*.pt")}
 
     toy.train("basic", tmp_path, max_epochs=1)
-    weights = toy.train("basic", tmp_path, max_epochs=1, learning_rate=0.002)
+    weights = toy.train("basic", tmp_path, code="new", max_epochs=1)
     assert not kept()
-    older_code = weights.read_bytes()
-    no_checkpoint = toy.train("basic", tmp_path, code="new", max_epochs=1).read_bytes()
-    for checkpoint in weights.parent.glob("checkpoint-*"):
-        checkpoint.unlink()
-    toy.train("basic", tmp_path, code="new", max_epochs=1, learning_rate=0.002)
-    assert kept() == {older_code, no_checkpoint}
+    first = weights.read_bytes()
+    second = toy.train("basic", tmp_path, max_epochs=1, learning_rate=0.002).read_bytes()
+    assert kept() == {first}
+    toy.train("basic", tmp_path, max_epochs=1)
+    assert kept() == {second}
 
 
 def test_an_earlier_releases_weights_are_kept_and_still_extract(toy, tmp_path):

@@ -41,6 +41,11 @@ def test_every_figure_and_table_is_made(results):
     }
 
 
+def test_no_training_setting_of_the_study_is_said_to_have_made_sent_features(text):
+    assert "the sender's: see Provenance" in text
+    assert not any(said in text for said in ("Learning rate", "Training pictures", "batch_size"))
+
+
 def test_collapsed_models_are_named_with_the_reason(results, text):
     undefined = read_table(results / "tables/undefined.csv")
     assert set(undefined.model) == set(SPOILED)

@@ -33,6 +33,17 @@ def test_feature_files_alone_rebuild_the_tables(finished, recipient):
     assert recipient.pending(*SENT)["measure_clustering"] == 1
 
 
+def test_turning_to_sent_features_and_back_leaves_no_number_of_the_other(finished, project):
+    shutil.copytree(project.root / "results/s/features", project.root / "sent")
+    other = ("--config", "training={learning_rate: 1e-2}")
+    project.snakemake(*RUN, *other)
+    own = tables(project)
+    project.snakemake(*SENT)
+    assert tables(project) == tables(finished) != own
+    project.snakemake(*RUN, *other)
+    assert tables(project) == own
+
+
 def swapped(root):
     first, second, aside = (root / "sent" / n for n in ("basic", "basic_then_superordinate", "x"))
     for source, target in ((first, aside), (second, first), (aside, second)):

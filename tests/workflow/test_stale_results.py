@@ -1,11 +1,13 @@
 """No result of other settings, or of another run, passes for this study's."""
 
+import os
 import shutil
 
 import pytest
 
 from labels_matter.io.features import read_provenance
 from labels_matter.models.weights import open_weights
+from tests.archives import write_files
 from tests.workflow.finished import RUN, SOURCE, STUDY, TABLES, tables
 
 FASTER = ("--config", "training={learning_rate: 1e-2}")
@@ -44,6 +46,8 @@ def test_a_failed_rerun_keeps_the_weights_and_leaves_no_old_table_in_place(proje
     project.replace(f"{SOURCE}/models/training.py", "    device = ", "    1 / 0\n    device = ")
     assert "ZeroDivisionError" in project.snakemake(*RUN, fails=True)
     assert (project.root / BASIC).read_bytes() == weights
+    (copy,) = (project.root / BASIC).parent.glob("weights-*.pt")
+    assert copy.read_bytes() == weights
     for table in TABLES:
         assert not (project.root / table).exists()
         assert (project.root / table.replace("/s/", "/s/outdated/")).exists()
@@ -51,6 +55,17 @@ def test_a_failed_rerun_keeps_the_weights_and_leaves_no_old_table_in_place(proje
     project.replace(f"{SOURCE}/models/training.py", "    1 / 0\n", "")
     project.snakemake(*RUN)
     assert tables(project) == old
+    assert not copy.exists()
+
+
+def test_an_earlier_releases_figures_are_set_aside(project):
+    files = {"rsa.png": b"old", ".snakemake_timestamp": b"", "mine.png": b"mine"}
+    folder = write_files(project.root / "results/s/figures", files)
+    for time, name in enumerate(files):
+        os.utime(folder / name, (time, time))
+    project.snakemake("results/s/tables/history.csv", *STUDY)
+    assert [file.name for file in folder.glob("*.png")] == ["mine.png"]
+    assert (project.root / "results/s/outdated/figures/rsa.png").read_bytes() == b"old"
 
 
 def test_the_table_of_a_part_that_is_switched_off_is_set_aside(project):

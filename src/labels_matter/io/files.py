@@ -1,5 +1,6 @@
 """Writing a file so that a crash or a full disk never leaves half of one."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Iterator
@@ -20,6 +21,15 @@ def written_aside(path: str | Path) -> Iterator[Path]:
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def keep_copy(path: Path) -> None:
+    """Copy the file, if there is one, to `<stem>-<digest>` beside it."""
+    if path.exists():
+        content = path.read_bytes()
+        name = f"{path.stem}-{hashlib.sha256(content).hexdigest()[:16]}"
+        with written_aside(path.with_stem(name)) as aside:
+            aside.write_bytes(content)
 
 
 def write_text(path: str | Path, text: str) -> None:

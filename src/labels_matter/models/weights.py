@@ -1,8 +1,7 @@
-"""Writing and opening weights files. Weights that would be lost are kept beside the new."""
+"""Writing and opening weights files. Earlier weights that differ are kept beside the new."""
 
 import hashlib
 import io
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ import torch
 from torch import Tensor
 
 from labels_matter.common.errors import InputError
-from labels_matter.io.files import written_aside
+from labels_matter.io.files import keep_copy, written_aside
 from labels_matter.models.network import Network
 from labels_matter.models.recipe import as_json
 
@@ -58,25 +57,16 @@ def open_weights(path: Path) -> dict[str, Any]:
 
 def save_weights(network: Network, provenance: dict[str, Any], path: Path) -> None:
     state = {name: value.cpu() for name, value in network.state_dict().items()}
-    if path.exists() and not _can_be_had_again(path, state, provenance["code"]):
-        name = f"{path.stem}-{hashlib.sha256(path.read_bytes()).hexdigest()[:16]}"
-        with written_aside(path.with_stem(name)) as aside:
-            shutil.copyfile(path, aside)
+    keep_copy(path)
     blueprint = vars(network.blueprint) | {
         "encoder": as_json(network.blueprint.encoder),
         "objectives": [as_json(one) for one in network.blueprint.objectives],
     }
     contents = {"blueprint": blueprint, "state": state, "provenance": provenance}
     save_tensors({"format_version": FORMAT_VERSION, **contents}, path)
-
-
-def _can_be_had_again(path: Path, new_state: Mapping[str, Tensor], code: str) -> bool:
-    """Whether the weights in `path` are the new ones, or in a checkpoint that `code` resumes."""
-    with suppress(InputError):
-        if (old := open_weights(path))["format_version"] == FORMAT_VERSION:
-            states = [new_state]
-            if old["provenance"]["code"] == code:
-                for checkpoint in path.parent.glob(f"checkpoint-{old['provenance']['stamp']}*.pt"):
-                    states += load_tensors(checkpoint)["results"].values()
-            return tensors_digest(old["state"]) in map(tensors_digest, states)
-    return False
+    for kept in path.parent.glob(f"{path.stem}-{'[0-9a-f]' * 16}.pt"):
+        with suppress(InputError):
+            old = open_weights(kept)
+            is_same = tensors_digest(old["state"]) == tensors_digest(state)
+            if is_same and old["format_version"] == FORMAT_VERSION:
+                kept.unlink()

@@ -35,8 +35,10 @@ def provenance(study: Study, assets: Sequence[Asset], tests: Mapping[Run, Path])
     for name in _LIBRARIES:
         with suppress(PackageNotFoundError):  # a conda environment has no Snakemake
             versions[name] = version(name)
+    unused = ("images", "encoder", "training", "word_vectors") if study.features_from else ()
+    settings = {key: value for key, value in shareable(study).items() if key not in unused}
     return {
-        "settings": yaml.safe_dump(shareable(study), sort_keys=False, allow_unicode=True),
+        "settings": yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
         "versions": versions,
         "data": _checksums(assets),
         "training": _training(tests),
@@ -93,24 +95,29 @@ def differences(study: Study, taxonomy: Taxonomy, papers: Taxonomy) -> list[tupl
     images, training = study.images, study.training
     shared = len(set(taxonomy.basic) & set(papers.basic))
     left_out = [name for name in PAPER_CONDITIONS if name not in study.conditions]
-    rows = [
-        ("Categories", _shape(papers), _shape(taxonomy)),
-        ("Categories in common", str(len(papers.basic)), str(shared)),
+    of_training = [
         ("Training pictures", "ILSVRC2012", _source(images.train)),
         ("Test pictures", "THINGS", _source(images.test)),
         *study.encoder.departures(images.size),
         ("Learning rate", "not stated", str(training.learning_rate)),
         ("Batch size", "64", str(training.batch_size)),
         ("Augmentation", "none mentioned", ", ".join(training.augment) or "none mentioned"),
+    ]
+    if tables := _word_vectors(study):
+        of_training.append(
+            ("Word vectors", "fastText, 300 dimensions", f"{', '.join(tables)}; at one length")
+        )
+    if study.features_from:  # The study's own settings did not make these features.
+        of_training = [("Pictures and training", "the paper's", "the sender's: see Provenance")]
+    rows = [
+        ("Categories", _shape(papers), _shape(taxonomy)),
+        ("Categories in common", str(len(papers.basic)), str(shared)),
+        *of_training,
         ("Conditions left out", "none", ", ".join(left_out) or "none"),
         ("Trainings of each condition", "1", str(len(study.seeds))),
         ("Judgments", "9,697 by 51 people", _judgments(study)),
         ("Similarity in a triplet", "cosine", study.similarity),
     ]
-    if tables := _word_vectors(study):
-        rows.append(
-            ("Word vectors", "fastText, 300 dimensions", f"{', '.join(tables)}; at one length")
-        )
     if "vgg16_early" in study.references:
         grid = study.pretrained["vgg16_early"].grid
         rows.append(

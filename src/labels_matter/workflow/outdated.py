@@ -1,10 +1,19 @@
-"""Moving results that are out of date away from those that are current."""
+"""Before a run, putting results that are out of date away from those that are current."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from labels_matter.workflow.publishing import MARKER, published_files
+from labels_matter.io.files import keep_copy
+from labels_matter.workflow.publishing import FOLDERS, MARKER, published_files
 from labels_matter.workflow.stamps import Stamps
+
+
+def keep_weights(workflow: Any) -> None:
+    """Copy the weights that this run will replace. A cluster's failed job would delete them."""
+    for job in workflow.dag.needrun_jobs():
+        if job.rule.name.endswith("train_model"):  # a module's rules may have a prefix
+            keep_copy(Path(job.output.weights))
 
 
 def set_aside_outdated(stamps: Stamps, tables: Iterable[str]) -> None:
@@ -15,15 +24,14 @@ def set_aside_outdated(stamps: Stamps, tables: Iterable[str]) -> None:
     """
     records = stamps.records
     root = records.folders["results"]
-    ours = {root / "report.html", root / "headline.txt", *root.glob(f"*/{MARKER}")}
-    ours |= {*root.glob(f"tables/*/{MARKER}"), *(root / f"tables/{name}.csv" for name in tables)}
+    ours = {root / "report.html", root / "headline.txt"}
+    ours |= {root / folder / MARKER for folder in FOLDERS}
+    ours |= {root / f"tables/{name}.csv" for name in tables}
     ours |= {file for file in root.glob("tables/*.csv") if records.read(records.key(file))}
-    for result in [
-        file for file in ours if file.exists() and stamps.is_outdated(records.key(file))
-    ]:
-        for file in published_files(result.parent) if result.name == MARKER else ():
+    for result in [file for file in ours if stamps.is_outdated(records.key(file))]:
+        within = published_files(result.parent) if result.name == MARKER else []
+        for file in filter(Path.exists, [*within, result]):
             _move(file, root)
-        _move(result, root)
 
 
 def _move(file: Path, root: Path) -> None:

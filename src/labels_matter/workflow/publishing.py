@@ -11,17 +11,20 @@ from pathlib import Path
 
 from labels_matter.io.files import write_text, written_aside
 
+FOLDERS = ("tables/paper", "figures", "simulation")
 # The rule's output.
 MARKER = ".published"
 # The name and checksum of each file that we put in the folder.
 _RECORD = ".written.json"
 # Up to 0.1.1 the folder was Snakemake's, which made this file when the job ended.
 _JOB_ENDED = ".snakemake_timestamp"
+_OUR_SUFFIXES = (".png", ".pdf", ".json", ".csv", ".md", ".tex")
 
 
 def published_files(folder: Path) -> list[Path]:
     """Those that are still as we wrote them."""
-    written = {folder / name: checksum for name, checksum in _written(folder, set()).items()}
+    names = {file.name for file in folder.glob("[!.]*") if file.suffix in _OUR_SUFFIXES}
+    written = {folder / name: checksum for name, checksum in _written(folder, names).items()}
     return [file for file in written if file.is_file() and _checksum(file) == written[file]]
 
 
