@@ -69,7 +69,7 @@ rule publish:
     log: layout.log("publish/{folder}")
     wildcard_constraints: folder=any_of(PUBLISHED)
     params: call=step("publish")
-    localrule: True
+    resources: **needs()
     conda: "../envs/analysis.yaml"
     script: "../workflow/scripts/publish.py"
 

@@ -82,6 +82,7 @@ groups:
   rsa: tables
   bridge: tables
   robustness: tables
+  nearest_prototype: tables
   summary: tables
   verdicts: tables
   paper_tables: tables

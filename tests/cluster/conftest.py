@@ -94,6 +94,10 @@ def on_python_start(tmp_path):
     return environment
 
 
+# A target that takes one short job.
+ONE_JOB = ("results/small/features/spose/seed0/categories.h5", "--config", "spose=toy")
+ONE_JOB += ("references=[spose]",)
+
 # There is no card to test on. A job's real PyTorch is told that any card it may see is a V100.
 V100 = """
 import os, sys

@@ -12,6 +12,7 @@ import yaml
 from packaging.requirements import Requirement
 
 from labels_matter.workflow.shipped import ROOT
+from tests.archives import write_files
 
 SNAKEMAKE = (sys.executable, "-m", "snakemake")
 CONDA_NAMES = {"fasttext-wheel": "fasttext", "matplotlib": "matplotlib-base", "torch": "pytorch"}
@@ -86,6 +87,9 @@ module labels:
     {more}
 
 use rule * from labels as labels_*
+
+onstart:
+    labels.onstart()
 """
 
 
@@ -95,7 +99,9 @@ def test_the_workflow_runs_as_a_module(start, small, tmp_path):
     planned = start(*SNAKEMAKE, "-n", cwd=tmp_path).finish()
     assert re.search(r"^labels_train_model +1$", planned, re.M)
     assert "labels_write_report" in planned
-    start(*SNAKEMAKE, "labels_count_images", "--cores", "1", cwd=tmp_path).finish()
+    write_files(tmp_path / "results/small", {"report.html": b"of other settings"})
+    start(*SNAKEMAKE, "labels_data", "--cores", "1", cwd=tmp_path).finish()
+    assert (tmp_path / "results/small/outdated/report.html").exists()
     assert "ruby" in (tmp_path / "results/small/tables/images.csv").read_text()
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from labels_matter.common.errors import InputError
 from labels_matter.workflow.locks import OWNER_NOTE, owning
+from tests.cluster.conftest import ONE_JOB
 
 LOCK = ".snakemake/locks/0.output.lock"
 # A run that has locked its folder and has one job under way.
@@ -112,7 +113,7 @@ def test_the_command_refuses_but_still_looks_and_unlocks(start, run, tmp_path):
 def test_a_plain_snakemakes_lock_never_passes_for_a_dead_runs(start, small, tmp_path):
     lock(tmp_path, host=socket.gethostname(), pid=7)
     start(
-        *(sys.executable, "-m", "snakemake", "results/small/inputs/toy_vectors.bin"),
+        *(sys.executable, "-m", "snakemake", *ONE_JOB),
         *("--cores", "1", "--configfile", small, "--directory", tmp_path),
         cwd=small.parents[2],
     ).finish()

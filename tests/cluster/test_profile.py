@@ -8,11 +8,13 @@ import pytest
 import yaml
 from snakemake.utils import available_cpu_count
 
+from labels_matter.study.kinds import STANDARD_MEASURES, NearestPrototype
 from labels_matter.study.loading import load_study
 from labels_matter.workflow.job import asks_for_gpu
 from labels_matter.workflow.plan import Plan
 from labels_matter.workflow.resources import Sizes, needs
 from labels_matter.workflow.shipped import ROOT, STUDIES
+from tests.cluster.conftest import ONE_JOB
 
 PROFILE = ROOT / "profiles" / "slurm"
 
@@ -78,6 +80,9 @@ def test_the_profile_names_real_rules_and_groups_every_short_one():
     text = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk"))
     rules = dict(re.findall(r"^ *rule (\w+):\n((?:  .*\n)+)", text, re.M))
     submitted = {name for name, body in rules.items() if "resources:" in body}
+    prepared = (ROOT / "src/labels_matter/workflow/preparations.py").read_text()
+    submitted |= set(re.findall(r'Preparation\(\s*"(\w+)"', prepared)) - {"check_layer"}
+    submitted |= {one.kind for one in (*STANDARD_MEASURES, NearestPrototype())}
     profile = yaml.safe_load((PROFILE / "config.yaml").read_text())
     assert {*profile["set-resources"], *profile["set-threads"]} <= submitted
     alone = {"decode", "check_gpu", "train_model", "extract_pretrained", "fit_spose"}
@@ -109,7 +114,7 @@ def test_the_paper_study_is_planned_with_no_slurm_data_or_password(start, tmp_pa
 def test_all_cores_are_used_unless_the_user_says_otherwise(start, run, tmp_path, words, cores):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/config.yaml").write_text("cores: 5\n")
-    output = start(*run(tmp_path), "results/small/inputs/toy_vectors.bin", *words).finish()
+    output = start(*run(tmp_path), *ONE_JOB, *words).finish()
     assert f"Provided cores: {cores}" in output
 
 

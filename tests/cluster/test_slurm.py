@@ -15,6 +15,7 @@ import torch
 from labels_matter.io.taxonomy_table import read_taxonomy
 from labels_matter.models.reader import load_network
 from labels_matter.workflow.shipped import ROOT, STUDIES
+from tests.cluster.conftest import ONE_JOB
 
 pytestmark = [
     pytest.mark.slurm,
@@ -209,13 +210,15 @@ def test_a_training_that_asked_by_gres_does_not_fall_back_on_the_cpu(
 
 @pytest.mark.skipif(not shutil.which("slurmdbd"), reason="slurmdbd is not installed")
 def test_a_job_cancelled_and_purged_between_two_polls_is_retried(cluster, start, run, tmp_path):
-    inside, target = cluster(ACCOUNTING="1"), "results/small/inputs/toy_vectors.bin"
+    inside = cluster(ACCOUNTING="1")
 
     def slurm(*words):
         return subprocess.check_output([*inside, *words], text=True)
 
     slurm("scontrol", "update", "PartitionName=cpu", "State=DOWN")
-    command = start(*inside, *run(tmp_path), target, "--profile", ROOT / "profiles/slurm", *QUICKLY)
+    command = start(
+        *inside, *run(tmp_path), *ONE_JOB, "--profile", ROOT / "profiles/slurm", *QUICKLY
+    )
     command.until(lambda: "has been submitted" in command.log.read_text())
     (snakemake,) = psutil.Process(command.process.pid).children()
     snakemake.suspend()
@@ -225,7 +228,7 @@ def test_a_job_cancelled_and_purged_between_two_polls_is_retried(cluster, start,
     os.killpg(command.process.pid, signal.SIGCONT)  # nsenter stops when its child does
     assert command.process.wait(120) == 0
     states = slurm("sacct", "--allocations", "--noheader", "--parsable2", "--format=State")
-    assert states.startswith("CANCELLED by 0\n") and (tmp_path / target).exists()
+    assert states.startswith("CANCELLED by 0\n") and (tmp_path / ONE_JOB[0]).exists()
 
 
 def test_ctrl_c_empties_the_queue_quietly(cluster, start, run, tmp_path):

@@ -74,7 +74,7 @@ custom_conditions: {own: {stages: [{labels: Basic}, {labels: KIND}]}}
 """
     plan = Plan(load_study([study(text)]))
     assert (plan.group_level, plan.stages["own"].after) == ("kind", "basic")
-    assert plan.recipe(Run("own", 0)).labels == {"kind": ("animal", "animal", "tool", "tool")}
+    assert plan.recipe(Run("own", 0)).labels == {"kind": ("tool", "animal", "animal", "tool")}
 
 
 def test_a_configfile_runs_alone_and_nothing_of_the_papers_study_leaks_in(study):

@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     study = study_file(args.study)
     words = ["--snakefile", str(ROOT / "Snakefile"), "--directory", str(args.directory)]
     words += ["--scheduler", "greedy"]  # the default starts a solver whenever a job ends
-    words += ["--workflow-profile", str(ROOT / "profiles" / "default")]
+    words += ["--rerun-triggers", "mtime", "--workflow-profile", "none"]  # as in profiles/default
     os.environ[SHELL_VARIABLE] = str(Path.cwd())
     try:
         parser, parsed = parse_args([*words, *args.passed_on])

@@ -78,7 +78,9 @@ class Sizes:
         return needs(self._all_runs_mb, self._runs * minutes_a_run)
 
     def preparation(self, rule: str) -> Needs:
-        return self.word_vectors if rule.endswith("_vectors") else needs(mem_mb=2000)
+        if rule in ("label_vectors", "concept_vectors"):
+            return self.word_vectors
+        return needs(mem_mb=2000) if rule in ("import_judgments", "check_layer") else needs()
 
 
 def _model_mb(asset: Asset) -> float:

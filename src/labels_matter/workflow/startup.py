@@ -4,6 +4,7 @@ import gc
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -67,13 +68,16 @@ def refresh_downloads(workflow: Any, plan: Plan) -> None:
         return
     # A first download is left to its rule. That rule would not run for finished results, though,
     # if the cache had been deleted.
-    has_run = plan.layout.prepared("").exists()
+    has_run = (plan.layout.root / "stamps").exists()
     for asset in plan.files.changeable():
         if has_run or asset.path.exists():
             from labels_matter.io.download import refresh  # requests is slow to import
 
-            with refusing():
+            try:
                 refresh(asset)
+            except InputError as error:
+                # This runs within an input function, whose exceptions get a traceback.
+                sys.exit(f"The study cannot run:\n{error}")
 
 
 def _answer_for_slurm() -> None:
