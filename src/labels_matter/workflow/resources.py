@@ -80,7 +80,11 @@ class Sizes:
     def preparation(self, rule: str) -> Needs:
         if rule in ("label_vectors", "concept_vectors"):
             return self.word_vectors
-        return needs(mem_mb=2000) if rule in ("import_judgments", "check_layer") else needs()
+        return (
+            needs(mem_mb=2000)
+            if rule in ("import_judgments", "import_dissimilarities")
+            else needs()
+        )
 
 
 def _model_mb(asset: Asset) -> float:
