@@ -1,6 +1,8 @@
+from labels_matter.common.representations import SPOSE_FITTED
 from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.workflow import locks, startup
 from labels_matter.workflow.code import code_digest
+from labels_matter.workflow.image_sets import PARTS
 from labels_matter.workflow.layout import ANY_RUN, run_of
 from labels_matter.workflow.outdated import keep_weights, set_aside_outdated
 from labels_matter.workflow.preparations import preparations

@@ -1,5 +1,5 @@
 TRAIN, TEST = images["train"], images["test"]
-OTHER_SETS = [name for name in images if name not in ("train", "validation", "test")]
+OTHER_SETS = [name for name in images if name not in PARTS]
 
 
 rule extract:

@@ -92,7 +92,7 @@ rule summary:
             "summary",
             sampling=SAMPLED,
             conditions=study.conditions,
-            references=[*study.references, *(["spose_fitted"] if study.fit_spose else [])],
+            references=[*study.references, *([SPOSE_FITTED] if study.fit_spose else [])],
             planned=study.contrasts,
         ),
     resources: **needs()

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from labels_matter.analysis import representations as names
 from labels_matter.analysis.ceiling import Ceiling
 from labels_matter.analysis.inputs import Benchmark
 from labels_matter.analysis.items import Undefined, check_same_images, fresh_order, sample_digest
@@ -13,6 +12,7 @@ from labels_matter.analysis.readout import Readout
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
 from labels_matter.behaviour.judgments import Judgments, load_judgments
+from labels_matter.common import representations as names
 from labels_matter.io.features import Features, read_features
 from labels_matter.measures.ceilings import MANY_ANSWERS, count_votes
 from labels_matter.measures.vectors import group_means

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from labels_matter.analysis import representations as names
 from labels_matter.analysis.ceiling import Ceiling
 from labels_matter.analysis.inputs import Categories
 from labels_matter.analysis.items import Undefined
@@ -14,11 +13,12 @@ from labels_matter.analysis.readout import Readout
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
 from labels_matter.behaviour.judgments import load_judgments
+from labels_matter.common import representations as names
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.measures.ceilings import count_groups, odd_group_credit
 
-FITTED = Run("spose_fitted", NO_SEED)
+FITTED = Run(names.SPOSE_FITTED, NO_SEED)
 
 
 def score_categories(

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from labels_matter.analysis import representations as names
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
 from labels_matter.behaviour.judgments import Judgments
+from labels_matter.common import representations as names
 from labels_matter.measures import ceilings
 from labels_matter.measures.ceilings import CHANCE, CLOSE, LEAST_REPEATS
 from labels_matter.measures.intervals import Estimate

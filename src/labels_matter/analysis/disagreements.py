@@ -9,9 +9,9 @@ import numpy as np
 from labels_matter.analysis.categories import rows_of
 from labels_matter.analysis.inputs import Categories
 from labels_matter.analysis.prototypes import load_prototypes
-from labels_matter.analysis.representations import TRAINING_PROTOTYPES
 from labels_matter.behaviour.judgments import load_judgments
 from labels_matter.common.errors import UndefinedError
+from labels_matter.common.representations import TRAINING_PROTOTYPES
 from labels_matter.measures.ceilings import Votes, count_votes
 from labels_matter.measures.odd_one_out import Similarity, credit, similarity_matrix
 

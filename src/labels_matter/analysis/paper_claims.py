@@ -6,7 +6,7 @@ The paper's figures are shown beside the verdicts, and enter none of them.
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from labels_matter.analysis import representations as names
+from labels_matter.common import representations as names
 from labels_matter.study.conditions import PAPER_CONDITIONS
 
 PAPER = "Ahn et al."

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labels_matter.analysis.representations import CONCEPT_PROTOTYPES, REFERENCE_IMAGES
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.common.errors import InputError
+from labels_matter.common.representations import CONCEPT_PROTOTYPES, REFERENCE_IMAGES
 from labels_matter.images.things_names import SEEN, has_letter
 from labels_matter.study.taxonomy import folded
 

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 
 from labels_matter.analysis import items
-from labels_matter.analysis import representations as names
+from labels_matter.common import representations as names
 from labels_matter.common.errors import InputError, UndefinedError
 from labels_matter.images.exemplars import find_exemplars
 from labels_matter.io.features import read_features

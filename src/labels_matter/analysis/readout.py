@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labels_matter.analysis.items import seeded_numbers
-from labels_matter.analysis.representations import CENTRED, LEARNED
+from labels_matter.common.representations import CENTRED, LEARNED
 from labels_matter.measures.learned_readout import held_out, learned_credit
 from labels_matter.measures.odd_one_out import Similarity, credit, similarity_matrix
 from labels_matter.measures.vectors import check_rows, check_varied

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from labels_matter.analysis.items import blaming
-from labels_matter.analysis.representations import CEILING_LOWER, CEILING_UPPER
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.behaviour.dissimilarities import load_dissimilarities
 from labels_matter.common.errors import InputError, suggestion
+from labels_matter.common.representations import CEILING_LOWER, CEILING_UPPER
 from labels_matter.common.runs import NO_SEED, Run, RunFiles
 from labels_matter.io.features import Features, read_features
 from labels_matter.measures.rsa import Comparison, Distance, Target, dissimilarities

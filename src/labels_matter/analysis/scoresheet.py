@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.representations import OF_BOUNDS
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.behaviour.judgments import Judgments
+from labels_matter.common.representations import OF_BOUNDS
 from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.measures import ceilings
 from labels_matter.measures.clustered_means import clustered_means

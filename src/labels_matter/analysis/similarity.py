@@ -6,9 +6,9 @@ from statistics import fmean
 
 from labels_matter.analysis.items import blaming
 from labels_matter.analysis.prototypes import load_prototypes
-from labels_matter.analysis.representations import TRAINING_PROTOTYPES
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.errors import UndefinedError
+from labels_matter.common.representations import TRAINING_PROTOTYPES
 from labels_matter.common.runs import RunFiles
 from labels_matter.measures.odd_one_out import similarity_matrix
 

@@ -10,11 +10,11 @@ from labels_matter.analysis.categories import score_categories
 from labels_matter.analysis.disagreements import DISAGREEMENT_COLUMNS, disagreements
 from labels_matter.analysis.inputs import Judged
 from labels_matter.analysis.readout import Readout
-from labels_matter.analysis.representations import NULL_BOUND, PLAIN
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import COLUMNS
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.behaviour.judgments import load_judgments
+from labels_matter.common.representations import NULL_BOUND, PLAIN
 
 _EXCLUSION_COLUMNS = ("judgments", "source", "reason", "n")
 

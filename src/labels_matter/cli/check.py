@@ -8,10 +8,10 @@ from typing import Any
 
 from tabulate import SEPARATING_LINE, tabulate
 
-from labels_matter.analysis.representations import CONCEPT_PROTOTYPES, REFERENCE_IMAGES
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.cli.checking import Findings, check_study
 from labels_matter.common.errors import InputError
+from labels_matter.common.representations import CONCEPT_PROTOTYPES, REFERENCE_IMAGES
 from labels_matter.study.base import Location
 from labels_matter.study.loading import read_settings
 from labels_matter.workflow.image_sets import PARTS

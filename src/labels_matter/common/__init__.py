@@ -1,1 +1,1 @@
-"""What every part needs: errors, runs and the version."""
+"""What every part needs: errors, runs, the tables' names for things, and the version."""

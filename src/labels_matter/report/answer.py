@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from labels_matter.analysis.representations import NOISE_CEILING
+from labels_matter.common.representations import NOISE_CEILING
 from labels_matter.measures.intervals import ALPHA
 from labels_matter.report import words
 from labels_matter.report.headline import Headline, contests

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from labels_matter.analysis import representations as codes
 from labels_matter.analysis.paper_claims import paper_claims
+from labels_matter.common import representations as codes
 from labels_matter.report import words
 from labels_matter.report.headline import headline_measures
 from labels_matter.report.results import Results, where

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from labels_matter.analysis import representations as codes
+from labels_matter.common import representations as codes
 from labels_matter.report import panels, words
 from labels_matter.report.results import Results
 from labels_matter.report.style import BLUE, FAINT, GREY, INK

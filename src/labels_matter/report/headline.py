@@ -6,7 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from labels_matter.analysis import representations as codes
+from labels_matter.common import representations as codes
 from labels_matter.report import words
 from labels_matter.report.ranking import Ranking
 from labels_matter.report.results import Results

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from labels_matter.analysis import representations as codes
+from labels_matter.common import representations as codes
 from labels_matter.io.files import write_text
 from labels_matter.io.tables import write_table
 from labels_matter.report import words

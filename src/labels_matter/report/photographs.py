@@ -1,7 +1,7 @@
 """Which pictures the THINGS benchmark used, in words."""
 
 from labels_matter.analysis.photographs import SEEN_BY_PARTICIPANTS
-from labels_matter.analysis.representations import OF_CONCEPTS
+from labels_matter.common.representations import OF_CONCEPTS
 from labels_matter.report import words
 from labels_matter.report.results import Results
 

@@ -7,7 +7,7 @@ from typing import TypedDict
 import pandas as pd
 
 from labels_matter.analysis.measure import ImageMeasure, Measure
-from labels_matter.analysis.representations import BAYES_BOUND, CEILING_LOWER, CONCEPT_PROTOTYPES
+from labels_matter.common.representations import BAYES_BOUND, CEILING_LOWER, CONCEPT_PROTOTYPES
 from labels_matter.io.tables import read_table
 from labels_matter.measures.ceilings import LEAST_REPEATS
 from labels_matter.report import words

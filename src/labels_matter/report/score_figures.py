@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from labels_matter.analysis import representations as codes
+from labels_matter.common import representations as codes
 from labels_matter.report import words
 from labels_matter.report.dot_plots import bound_keys, bound_lines, dot_grid, dots, share_range
 from labels_matter.report.figure_index import OPENING, FigureEntry, Figures

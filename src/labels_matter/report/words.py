@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from labels_matter.analysis import representations as codes
+from labels_matter.common import representations as codes
 
 PAPER_REPRESENTATIONS = {
     codes.TRAINING_PROTOTYPES: "Training prototypes",
@@ -24,7 +24,7 @@ MEANINGS = {
     "seeded draws whose scores are averaged",
     codes.TRAINING_PROTOTYPES_ONE: "one training image, in seeded draws whose scores are averaged",
 }
-FITTED = {"spose_fitted": "SPoSE fitted here, out of fold"}
+FITTED = {codes.SPOSE_FITTED: "SPoSE fitted here, out of fold"}
 OF_CONCEPTS = {
     codes.CONCEPT_PROTOTYPES: "Concept means",
     codes.REFERENCE_IMAGES: "Reference images",

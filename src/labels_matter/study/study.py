@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from labels_matter.common.errors import suggestion
+from labels_matter.common.representations import BOUNDS, SPOSE_FITTED
 from labels_matter.study import addresses
 from labels_matter.study.base import Folder, Location, Name, OneOrMore, Settings, Switch
 from labels_matter.study.benchmark import ThingsBenchmark
@@ -27,10 +28,7 @@ REFERENCE_TITLES = {
     "vgg16_early": "VGG16, early layer",
 }
 # Rows of the tables that are not models.
-_RESERVED = (
-    *("spose_fitted", "null_bound", "bayes_bound", "noise_ceiling", "odd_superordinate"),
-    *("ceiling_lower", "ceiling_upper"),
-)
+_RESERVED = (SPOSE_FITTED, *BOUNDS)
 _IMAGE_SETS = ("train", "validation", "test", "things", "categories")
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 

@@ -17,5 +17,8 @@ OF_BOUNDS = "none"
 NULL_BOUND, ODD_GROUP = "null_bound", "odd_superordinate"
 BAYES_BOUND, NOISE_CEILING = "bayes_bound", "noise_ceiling"
 CEILING_LOWER, CEILING_UPPER = "ceiling_lower", "ceiling_upper"
+BOUNDS = (NULL_BOUND, BAYES_BOUND, NOISE_CEILING, ODD_GROUP, CEILING_LOWER, CEILING_UPPER)
+# A row of the tables that has no feature files.
+SPOSE_FITTED = "spose_fitted"
 
 PLAIN, CENTRED, LEARNED = "plain", "centred", "learned"
