@@ -9,7 +9,7 @@ import numpy as np
 from labels_matter.analysis.categories import rows_of
 from labels_matter.analysis.inputs import Categories
 from labels_matter.analysis.prototypes import load_prototypes
-from labels_matter.behaviour.judgments import load_judgments
+from labels_matter.behaviour.judgments import ODD_LAST, load_judgments
 from labels_matter.common.errors import UndefinedError
 from labels_matter.common.representations import TRAINING_PROTOTYPES
 from labels_matter.measures.ceilings import Votes, count_votes
@@ -27,7 +27,7 @@ def disagreements(given: Categories, similarity: Similarity) -> Iterator[tuple[A
     for name, path in given.judgments.items():
         judgments = load_judgments(path)
         votes = count_votes(judgments.odd_last())
-        each_last = votes.items[:, [[1, 2, 0], [0, 2, 1], [0, 1, 2]]].reshape(-1, 3)
+        each_last = votes.items[:, ODD_LAST].reshape(-1, 3)
         picks: dict[str, np.ndarray] = {}
         for run, file in given.prototypes.items():
             with suppress(UndefinedError):  # which the triplet table lists

@@ -14,7 +14,8 @@ from labels_matter.io.files import written_aside
 
 FORMAT_VERSION = 1
 _ARRAYS = ("triplets", "choice", "participant", "response_ms", "best_chance")
-_ODD_LAST = np.array([[1, 2, 0], [0, 2, 1], [0, 1, 2]], np.int8)
+# By the column of the odd item, the order of columns that puts it last.
+ODD_LAST = np.array([[1, 2, 0], [0, 2, 1], [0, 1, 2]], np.int8)
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Judgments:
 
     def odd_last(self) -> np.ndarray:
         """The triplets, each with the chosen item in its last column."""
-        return np.take_along_axis(self.triplets, _ODD_LAST[self.choice], axis=1)
+        return np.take_along_axis(self.triplets, ODD_LAST[self.choice], axis=1)
 
 
 def save_judgments(judgments: Judgments, path: str | Path) -> None:

@@ -92,7 +92,7 @@ def _decode_images(plan: Plan, problems: Problems, findings: Findings) -> None:
         source, selection, key = one.source, one.selection, _source_key(name)
         missing = [asset for asset in source.assets if not asset.path.exists()]
         for asset in missing:
-            if asset.terms and not os.environ.get(asset.unlocked_by or ""):
+            if asset.awaits_terms:
                 problems.add(key, f"It is not on this machine. {asset.terms}")
         if missing:
             continue

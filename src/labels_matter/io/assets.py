@@ -1,5 +1,6 @@
 """Finding a study's input files, or deciding where their downloads will go."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,10 @@ class Asset:
     by_hand: Path | None = None
     terms: str | None = None
     unlocked_by: str | None = None
+
+    @property
+    def awaits_terms(self) -> bool:
+        return bool(self.terms) and not (self.unlocked_by and os.environ.get(self.unlocked_by))
 
 
 @dataclass(frozen=True)

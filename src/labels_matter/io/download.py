@@ -37,7 +37,7 @@ def download(asset: Asset) -> None:
     if asset.url is None:
         return
     by_hand = f"fetch {_shown(asset.url)} yourself and save it as {asset.by_hand}"
-    if asset.terms and not (asset.unlocked_by and os.environ.get(asset.unlocked_by)):
+    if asset.awaits_terms:
         raise InputError(f"{asset.path.name} was not found. {asset.terms} Or {by_hand}.")
     try:
         with FileLock(_beside(asset, "lock")):
