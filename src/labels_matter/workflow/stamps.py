@@ -57,7 +57,7 @@ class Stamps:
 
         def call(wildcards: Any) -> Call:
             code = step.function[0], code_digest(step.function[0])
-            return Call(rule, step.given(wildcards), step.stamp(wildcards), code, self.records)
+            return Call(rule, *step.for_job(wildcards), code, self.records)
 
         return call
 
@@ -111,7 +111,7 @@ class Stamps:
     def _is_current(self, record: Record) -> bool:
         """A file that is not there contradicts nothing. It is made again if a job needs it."""
         try:
-            stamp = self._steps[record.step].stamp(SimpleNamespace(**record.wildcards))
+            _, stamp = self._steps[record.step].for_job(SimpleNamespace(**record.wildcards))
         except (LookupError, InputError):  # the study no longer has this job
             return False
         return (

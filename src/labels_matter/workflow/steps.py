@@ -37,16 +37,15 @@ class Step:
     def function(self) -> tuple[str, str]:
         return script_function(self.script)
 
-    def given(self, wildcards: Any) -> dict[str, Any]:
-        arguments = _filled(self.arguments, wildcards)
-        return {name: _filled(value, wildcards) for name, value in arguments.items()}
+    def for_job(self, wildcards: Any) -> tuple[dict[str, Any], str]:
+        """A job's arguments, and its stamp.
 
-    def stamp(self, wildcards: Any) -> str:
-        """A digest of the function's code and of all that it is given, but for its input files."""
-        given = self.given(wildcards), _filled(self.also, wildcards)
-        return digest(
-            self.function[1], code_digest(self.function[0], given), given, paths=_portable
-        )
+        That is a digest of the function's code and of all that it is given but its input files.
+        """
+        unfilled = _filled(self.arguments, wildcards)
+        arguments = {name: _filled(value, wildcards) for name, value in unfilled.items()}
+        given, (module, name) = (arguments, _filled(self.also, wildcards)), self.function
+        return arguments, digest(name, code_digest(module, given), given, paths=_portable)
 
     def mistakes(self, arguments: Mapping[str, Any], files: Iterable[str]) -> list[str]:
         """What would make the call fail. `files` are the rule's named inputs and outputs."""
