@@ -3,91 +3,124 @@
 import copy
 import logging
 import math
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
-from tqdm import tqdm
 
 from labels_matter.common.errors import InputError
 from labels_matter.models import hardware
-from labels_matter.models.batches import ImageBatches
-from labels_matter.models.network import Head, Network
+from labels_matter.models.batch_loss import BatchLoss, Examples
+from labels_matter.models.network import Network
 from labels_matter.models.randomness import seed_torch
 from labels_matter.models.replay import Replayed
 from labels_matter.models.weights import load_tensors, save_tensors
+from labels_matter.study.digests import digest
 from labels_matter.study.network import Training
 
 log = logging.getLogger(__name__)
+
 History = list[dict[str, Any]]
+States = dict[int, dict[str, Tensor]]  # The network's weights, by epoch.
 
 
 @dataclass(frozen=True)
 class Loop:
-    """Each set comes with its images' categories, and `training.precision` is not `auto`."""
+    """`training.precision` is not `auto`."""
 
     network: Network
-    train: tuple[ImageBatches, Tensor]
-    validation: tuple[ImageBatches, Tensor]
+    train: Examples
+    validation: Examples
     training: Training
     seed: int
     title: str
 
-    def fit(self, checkpoint: Path) -> History:
+    def fit(self, checkpoint: Path, cap: int, snapshots: Collection[int]) -> tuple[History, States]:
         """Leave the network with the weights of its lowest validation loss, and list the epochs.
 
-        It goes on from `checkpoint`, which must be particular to all but `max_epochs`. That holds
-        the `best` weights so far, and in `results`, by epoch, all that a training has ended with.
+        It goes on from `checkpoint`, which must be particular to all but `cap` and `snapshots`.
+        It trains on to the last snapshot if it must, but those further epochs count for no more.
         """
-        cap, patience = self.training.max_epochs, self.training.patience
-        saved = load_tensors(checkpoint) if checkpoint.exists() else {"history": [], "results": {}}
-        self._go_on(saved, checkpoint)
-        history = saved["history"][:cap]
-        best = _best_epoch(history)
-        if best not in saved["results"]:
-            if best != _best_epoch(saved["history"]):
-                # The cap was lowered, and that epoch's weights are gone, so it starts anew.
-                return self.fit(checkpoint.with_stem(f"{checkpoint.stem}-{cap}"))
-            saved["results"][best] = saved["best"]
-            save_tensors(saved, checkpoint)
-        self.network.load_state_dict(saved["results"][best])
-        capped = len(history) - best < patience
-        return [{**row, "best": row["epoch"] == best, "capped": capped} for row in history]
+        first, last = self._state(), max(snapshots, default=0)
 
-    def _go_on(self, saved: dict[str, Any], checkpoint: Path) -> None:
-        network, training, history = self.network, self.training, saved["history"]
-        device = self.train[0].device
-        on_gpu = device.type == "cuda"
-        optimiser = torch.optim.Adam(
-            network.parameters(), lr=training.learning_rate, fused=True, capturable=on_gpu
-        )
+        def is_done(history: History) -> bool:
+            return len(history) >= last and (len(history) >= cap or self._has_stopped(history))
+
+        saved = self._go_on(checkpoint, snapshots, is_done)
+        history, states = self._counted(saved["history"][:cap]), saved["states"]
+        best = _best_epoch(history)
+        if best not in states and best == _best_epoch(self._counted(saved["history"])):
+            states[best] = saved["best"]
+            save_tensors(saved, checkpoint)
+        if gone := sorted({best, *snapshots} - {0, *states}):
+            # An earlier run passed these epochs with no reason to keep them.
+            again = checkpoint.with_stem(f"{checkpoint.stem}-{digest(gone)}")
+            self.network.load_state_dict(first)
+            states |= self._go_on(again, gone, lambda rows: len(rows) >= gone[-1])["states"]
+            save_tensors(saved, checkpoint)
+            again.unlink()
+        self.network.load_state_dict(states[best])
+        capped = not self._has_stopped(history)
+        rows = [{**row, "best": row["epoch"] == best, "capped": capped} for row in history]
+        return rows, {epoch: states.get(epoch, first) for epoch in snapshots}
+
+    def _has_stopped(self, history: History) -> bool:
+        """Whether the training is over, whatever its cap."""
+        if self.training.horizon:
+            return len(history) >= self.training.horizon
+        counted = self._counted(history)
+        return len(counted) - _best_epoch(counted) >= self.training.patience
+
+    def _counted(self, history: History) -> History:
+        """The epochs up to the one that used up the patience."""
+        best = 0
+        for index, row in enumerate(history):
+            if row["validation_loss"] < history[best]["validation_loss"]:
+                best = index
+            if index - best == self.training.patience and not self.training.horizon:
+                return history[: index + 1]
+        return history
+
+    def _state(self) -> dict[str, Tensor]:
+        return copy.deepcopy(self.network.state_dict())
+
+    def _go_on(
+        self, checkpoint: Path, keep: Collection[int], is_done: Callable[[History], bool]
+    ) -> dict[str, Any]:
+        """Train until it is done, and return the checkpoint, with the `states` of `keep`."""
+        saved = load_tensors(checkpoint) if checkpoint.exists() else {"history": [], "states": {}}
+        network, history, device = self.network, saved["history"], self.train.images.device
+        if is_done(history) or (history and "moments" not in saved):
+            return saved
+        optimiser = self._optimiser()
         if history:
             log.info("%s: resuming after epoch %d", self.title, len(history))
-        if "moments" in saved and len(history) < training.max_epochs:
             network.load_state_dict(saved["network"])
             optimiser.load_state_dict({**optimiser.state_dict(), "state": saved["moments"]})
+        losses = BatchLoss(network, self.training, self.seed)
 
-        def learn(images: Tensor, category: Tensor) -> Tensor:
+        def learn(images: Tensor, *taught: Tensor) -> Tensor:
             optimiser.zero_grad()
-            loss, _ = self._forward(images, category)
+            loss, _ = losses(images, taught)
             loss.backward()
             optimiser.step()
             return loss.detach()
 
-        step = Replayed(learn, training.batch_size) if on_gpu else learn
-        while len(history) < min(training.max_epochs, _best_epoch(history) + training.patience):
+        replays = device.type == "cuda" and losses.replayable and self.training.has_one_rate
+        step = Replayed(learn, self.training.batch_size) if replays else learn
+        while not is_done(history):
             epoch, started = len(history) + 1, time.perf_counter()
-            train_loss = self._train_epoch(step, epoch)
-            validation_loss, accuracy = self._validate()
+            losses.begin(epoch)
+            train_loss = self._train_epoch(step, optimiser, epoch)
+            validation_loss, accuracy = self._validate(losses)
             if not math.isfinite(train_loss + validation_loss):
                 raise InputError(
                     f"{self.title}: the loss diverged in epoch {epoch}. "
-                    f"Lower training.learning_rate from {training.learning_rate}."
+                    f"Lower training.learning_rate from {self.training.learning_rate}."
                 )
             measured = {
                 "epoch": epoch,
@@ -97,61 +130,67 @@ class Loop:
                 "seconds": round(time.perf_counter() - started, 3),
             }
             history.append(measured | hardware.describe(device))
-            if _best_epoch(history) == epoch:
-                saved["best"] = copy.deepcopy(network.state_dict())
+            if _best_epoch(self._counted(history)) == epoch:
+                saved["best"] = self._state()
+            if epoch in keep:
+                saved["states"][epoch] = self._state()
             saved |= {"network": network.state_dict(), "moments": optimiser.state_dict()["state"]}
-            if epoch - _best_epoch(history) == training.patience:  # No cap makes it go on.
+            if is_done(history) and self._has_stopped(history):
                 del saved["network"], saved["moments"]
             save_tensors(saved, checkpoint)
             line = ", ".join(f"{key} {v:.4g}" for key, v in measured.items() if v is not None)
             log.info("%s: %s", self.title, line)
+        return saved
 
-    def _forward(self, images: Tensor, category: Tensor) -> tuple[Tensor, dict[Head, Tensor]]:
-        """The weighted loss, and each head's output. Heads with the same views share a pass."""
-        network, reduced = self.network, self.training.precision == "bfloat16"
-        views = {head: head.objective.views(images) for head in network.outputs}
-        # A tensor is hashed by its identity.
-        inputs = {view: network.prepare(view) for view in dict.fromkeys(views.values())}
-        with torch.autocast(images.device.type, torch.bfloat16, reduced, cache_enabled=False):
-            codes = {view: network.encoder(prepared) for view, prepared in inputs.items()}
-            outputs = {head: head(codes[view]) for head, view in views.items()}
-        losses = [
-            h.objective.weight * h.objective.loss(h.module, outputs[h], inputs[view], category)
-            for h, view in views.items()
+    def _optimiser(self) -> torch.optim.Optimizer:
+        """Biases and the scales of normalisations do not decay."""
+        learning = [one for one in self.network.parameters() if one.requires_grad]
+        decay = self.training.weight_decay
+        groups = [
+            {"params": [one for one in learning if one.ndim > 1], "weight_decay": decay},
+            {"params": [one for one in learning if one.ndim <= 1]},
         ]
-        return sum(losses[1:], losses[0]), outputs
+        return torch.optim.Adam(
+            groups,
+            lr=self.training.learning_rate,
+            decoupled_weight_decay=True,
+            fused=True,
+            capturable=self.train.images.device.type == "cuda",
+        )
 
-    def _train_epoch(self, step: Callable[[Tensor, Tensor], Tensor], epoch: int) -> float:
+    def _train_epoch(
+        self, step: Callable[..., Tensor], optimiser: torch.optim.Optimizer, epoch: int
+    ) -> float:
         self.network.train()
         seed_torch(self.seed, "epoch", epoch)
-        (images, category), training = self.train, self.training
-        batches = tqdm(
-            images.epoch(self.seed, epoch, training.batch_size, training.augment),
-            desc=f"{self.title}, epoch {epoch}",
-            total=math.ceil(len(images) / training.batch_size),
-            # A job's `sys.stderr` is its log. The bar shows only if this stream is a terminal.
-            file=sys.__stderr__,
-            disable=None,
-            leave=False,
-            mininterval=0.5,
-        )
-        total = torch.zeros((), device=images.device)  # Summing there avoids waiting for a GPU.
-        for positions, batch in batches:
-            total.add_(step(batch, category[positions]), alpha=len(batch))
-        return total.item() / len(images)
+        (images, _, taught), training = self.train, self.training
+        total, seen = torch.zeros((), device=images.device), 0  # so as not to wait for a GPU
+        for positions, batch in images.epoch(
+            self.seed, epoch, training.batch_size, training.augment
+        ):
+            for group in optimiser.param_groups:
+                group["lr"] = training.rate(epoch - 1 + (seen + len(batch) / 2) / len(images))
+            total.add_(step(batch, *(one[positions] for one in taught)), alpha=len(batch))
+            seen += len(batch)
+        return total.item() / seen
 
     @torch.no_grad()
-    def _validate(self) -> tuple[float, float | None]:
+    def _validate(self, losses: BatchLoss) -> tuple[float, float | None]:
         self.network.eval()
         seed_torch(self.seed, "validation")
-        (images, category), head = self.validation, self.network.classifier
-        total, right = torch.zeros(2, device=images.device)
-        for positions, batch in images.in_order():
-            loss, outputs = self._forward(batch, category[positions])
+        losses.begin(0)
+        (images, category, taught), head = self.validation, self.network.classifier
+        # In their own order, a batch's images are mostly of one category.
+        mixed = any(one.compares_images for one in self.network.blueprint.objectives)
+        size = self.training.batch_size
+        (total, right), seen = torch.zeros(2, device=images.device), 0
+        for positions, batch in images.epoch(self.seed, 0, size, ()) if mixed else images.in_order():
+            loss, outputs = losses(batch, [one[positions] for one in taught])
             total += loss * len(batch)
+            seen += len(batch)
             if head:
                 right += head.exact(outputs[head], category[positions]).sum()
-        return total.item() / len(images), right.item() / len(images) if head else None
+        return total.item() / seen, right.item() / seen if head else None
 
 
 def _best_epoch(history: History) -> int:

@@ -55,7 +55,7 @@ class Network(nn.Module):
                 setattr(module, name, nn.Buffer(value, persistent=False) if is_tensor else value)
             self.heads.append(module)
             self.outputs.append(Head(objective, encoder, module))
-        self.classifier = next((h for h in self.outputs if hasattr(h.module, "truth")), None)
+        self.classifier = next((h for h in self.outputs if hasattr(h.module, "classes")), None)
         self.decoder = next((h for h in self.outputs if h.objective.reconstructs), None)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 

@@ -7,6 +7,7 @@ from typing import Any
 from labels_matter.images.selection import Selection
 from labels_matter.models.encoders.encoder import Encoder
 from labels_matter.models.objectives.objective import Columns, Objective
+from labels_matter.study.addresses import STUDYS_SPOSE
 from labels_matter.study.base import Location, Settings
 from labels_matter.study.network import Training
 
@@ -24,11 +25,12 @@ class Recipe:
     labels: Columns  # It has only the levels that the objectives need.
     train: Selection
     validation: Selection
-    vectors: tuple[Path | None, ...]  # Each objective's file of word vectors.
+    vectors: tuple[Path | None, ...]  # Each objective's `table_file`.
     start_from: Path | None = None  # The weights whose encoder goes on under new heads.
+    first_weights: Path | None = None  # The encoder's, where it starts from no earlier stage.
 
 
 def as_json(settings: Settings) -> dict[str, Any]:
     """Settings as a result records them. Results get passed on, so locations become None."""
-    locations = [key for key, value in settings if isinstance(value, Location)]
-    return settings.model_dump(mode="json") | dict.fromkeys(locations)
+    files = [k for k, value in settings if isinstance(value, Location) and value != STUDYS_SPOSE]
+    return settings.model_dump(mode="json") | dict.fromkeys(files)

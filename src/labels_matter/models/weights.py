@@ -55,7 +55,9 @@ def open_weights(path: Path) -> dict[str, Any]:
     return contents
 
 
-def save_weights(network: Network, provenance: dict[str, Any], path: Path) -> None:
+def save_weights(
+    network: Network, provenance: dict[str, Any], path: Path, snapshots: Mapping[int, Any]
+) -> None:
     state = {name: value.cpu() for name, value in network.state_dict().items()}
     keep_copy(path)
     blueprint = vars(network.blueprint) | {
@@ -63,6 +65,11 @@ def save_weights(network: Network, provenance: dict[str, Any], path: Path) -> No
         "objectives": [as_json(one) for one in network.blueprint.objectives],
     }
     contents = {"blueprint": blueprint, "state": state, "provenance": provenance}
+    if snapshots:
+        contents["snapshots"] = {
+            epoch: {name: value.cpu() for name, value in one.items()}
+            for epoch, one in snapshots.items()
+        }
     save_tensors({"format_version": FORMAT_VERSION, **contents}, path)
     for kept in path.parent.glob(f"{path.stem}-{'[0-9a-f]' * 16}.pt"):
         with suppress(InputError):

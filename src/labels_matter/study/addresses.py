@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from labels_matter.study.base import Location
 
 TOY = Location("toy")
+# Where a table of vectors is asked for, this names the study's setting `spose`.
+STUDYS_SPOSE = Location("spose")
 
 THINGS_VALIDATION = Location("https://osf.io/download/b2a4j/")
 THINGS_TRIPLETS = Location("https://osf.io/download/h2smy/")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, Discriminator, Field, StringConstraints, Tag
@@ -34,6 +34,8 @@ class Kind(Settings):
 
     kind: str = Field(description="Which kind it is.")
 
+    implied_by: ClassVar[str | None] = None  # A setting of its own that also names it.
+
     @classmethod
     def kind_name(cls) -> str:
         return cls.model_fields["kind"].default
@@ -54,9 +56,9 @@ class OneOf:
         choices = f"Give one of {', '.join(names)}"
         if not isinstance(value, dict):
             raise ValueError(f"{value!r} names no kind. {choices}")
-        implied = [key for key in value if key in names] or (
-            [self.default.kind_name()] if self.default else []
-        )
+        implied = [
+            kind.kind_name() for kind in self.kinds if (kind.implied_by or kind.kind_name()) in value
+        ] or ([self.default.kind_name()] if self.default else [])
         if "kind" not in value and len(implied) != 1:
             near = "".join(suggestion(str(key), names) for key in value if not implied)
             raise ValueError(f"this must name exactly one kind.{near} {choices}")

@@ -1,4 +1,4 @@
-"""Conditions as data: stages of objectives, with the paper's eight and three more as presets."""
+"""Conditions as data: stages of objectives, with the paper's eight and some more as presets."""
 
 from typing import Annotated, Any
 
@@ -53,7 +53,7 @@ PAPER_CONDITIONS = {
     "basic_vectors": _preset("Basic vectors", {"vectors": "basic"}),
     "superordinate_vectors": _preset("Superordinate vectors", {"vectors": "superordinate"}),
 }
-PRESETS = {
+USUAL_CONDITIONS = {
     **PAPER_CONDITIONS,
     "untrained": _preset("Untrained"),
     "shuffled_superordinate": _preset(
@@ -63,4 +63,10 @@ PRESETS = {
     "autoencoder_with_labels": _preset(
         "Autoencoder with labels", ["pixels", {**_BASIC, "weight": 0.3}]
     ),
+}
+# A study has these only if it names them, and may define its own under their names.
+PRESETS = {
+    **USUAL_CONDITIONS,
+    "contrastive": _preset("Contrastive", "contrastive"),
+    "spose_vectors": _preset("SPoSE vectors", {"vectors": "basic", "table": "spose"}),
 }

@@ -1,6 +1,6 @@
 """Which pictures a study trains and tests on."""
 
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -11,10 +11,15 @@ from labels_matter.study.kinds import AnyImageSource
 class Images(Settings):
     """The pictures, their size, and how they are split."""
 
-    size: Literal[28, 56, 112, 224] = Field(224, description="The side that the network sees.")
+    size: int = Field(
+        224,
+        ge=16,
+        le=512,
+        description="The side that the network sees. The paper's CNN takes 28, 56, 112 or 224.",
+    )
     stored_size: int | None = Field(
         None,
-        ge=28,
+        ge=16,
         le=512,
         description="The side at which pictures are stored; by default `size`. A larger one "
         "leaves room for random crops.",

@@ -18,9 +18,13 @@ from labels_matter.images.sources.tiny_imagenet import TinyImageNet
 from labels_matter.images.sources.toy import Toy
 from labels_matter.models.encoders.cnn import Cnn
 from labels_matter.models.encoders.encoder import Encoder
+from labels_matter.models.encoders.timm_model import TimmModel
+from labels_matter.models.objectives.contrastive import Contrastive
 from labels_matter.models.objectives.labels import Labels
 from labels_matter.models.objectives.objective import Objective
+from labels_matter.models.objectives.picture_labels import PictureLabels
 from labels_matter.models.objectives.pixels import Pixels
+from labels_matter.models.objectives.similarities import Similarities
 from labels_matter.models.objectives.vectors import Vectors
 from labels_matter.study.base import one_of
 
@@ -33,8 +37,8 @@ else:
     AnyImageSource = one_of(
         Ilsvrc2012, ImageNetClasses, TinyImageNet, Things, ThingsCc0, Folder, Toy, Images92
     )
-    AnyEncoder = one_of(Cnn, default=Cnn)
-    AnyObjective = one_of(Pixels, Labels, Vectors)
+    AnyEncoder = one_of(Cnn, TimmModel, default=Cnn)
+    AnyObjective = one_of(Pixels, Labels, Vectors, Similarities, PictureLabels, Contrastive)
     AnyMeasure = one_of(NearestPrototype)
 
 # Every study has those of these that it has the data for.

@@ -104,6 +104,7 @@ def _typed(text: str) -> int | str | None:
 
 
 def _merge(base: Any, over: Any) -> Any:
-    if isinstance(base, Mapping) and isinstance(over, Mapping):
+    # A timm `model` takes the place of another network, whose settings it does not share.
+    if isinstance(base, Mapping) and isinstance(over, Mapping) and "model" not in {*over} - {*base}:
         return {**base, **{key: _merge(base.get(key), value) for key, value in over.items()}}
     return over

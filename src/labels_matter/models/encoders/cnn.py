@@ -32,6 +32,9 @@ class Cnn(Encoder):
         "before_norm", description="Read features before or after the last batch normalisation."
     )
     has_decoder = True
+    sizes = (28, 56, 112, 224)
+    grid = 7
+    replayable = True
 
     @field_validator("widths")
     @classmethod
@@ -124,6 +127,11 @@ class Cnn(Encoder):
     def cost(self) -> tuple[float, float]:
         # The work of a convolution grows with the square of its width.
         return max(self.widths) / 32, max(*self.widths[:2], 32) ** 2 / 32**2
+
+    @property
+    def title(self) -> str:
+        filters = ", ".join(map(str, self.widths))
+        return f"five blocks of two 3 × 3 convolutions and batch normalisation ({filters} filters)"
 
     def departures(self, size: int) -> list[tuple[str, str, str]]:
         fewer = f"in the first blocks only, from {size} px"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from labels_matter.study.base import Kind
@@ -11,12 +12,17 @@ if TYPE_CHECKING:
     from torch import Generator, Tensor, nn
 
     from labels_matter.models.batches import ImageBatches
+    from labels_matter.workflow.input_files import InputFiles
 
 
 class Encoder(Kind):
     """Its module turns prepared inputs into a code, which the objectives' heads read."""
 
     has_decoder: ClassVar[bool] = False
+    # The only sides of images that it takes. Without them, it is tried on the study's.
+    sizes: ClassVar[tuple[int, ...]] = ()
+    grid: ClassVar[int] = 1  # The cells a side to which a layer's maps are averaged.
+    replayable: ClassVar[bool] = False  # As for an objective.
 
     @abstractmethod
     def module(self, size: int) -> nn.Module:
@@ -36,6 +42,14 @@ class Encoder(Kind):
 
     def start(self, module: nn.Module, images: ImageBatches, draws: Generator) -> None:
         """Set the module's first weights, and what it takes from the training images."""
+
+    def first_weights(self, files: InputFiles) -> Path | None:
+        """Ask `files` for the weights that it starts from, if it does not draw its own."""
+        return None
+
+    def load(self, module: nn.Module, size: int, state: dict[str, Tensor]) -> None:
+        """Give the module what `first_weights` holds."""
+        module.load_state_dict(state)
 
     def start_head(self, head: nn.Module, draws: Generator) -> None:
         """Set a head's first weights, where PyTorch's own do not suit."""
@@ -60,6 +74,11 @@ class Encoder(Kind):
         """The memory and time of a step, as multiples of the paper's CNN's, for a cluster."""
         return 4, 4
 
+    @property
+    def title(self) -> str:
+        """For the report and the methods."""
+        return self.kind
+
     def departures(self, size: int) -> list[tuple[str, str, str]]:
         """For the report: rows of an aspect, the paper's way, and this encoder's."""
-        return [("Network", "five blocks of two convolutions", self.kind)]
+        return [("Network", "five blocks of two convolutions", self.title)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -9,13 +10,14 @@ from pydantic import Field
 
 from labels_matter.common.errors import InputError
 from labels_matter.models.encoders.encoder import Encoder
-from labels_matter.models.objectives.objective import Columns, Objective
+from labels_matter.models.objectives.labelling import Labelling
+from labels_matter.models.objectives.objective import Columns, Pictures
 
 if TYPE_CHECKING:
-    from torch import Tensor
+    from torch import Generator, Tensor
 
 
-class Classifying(Objective):
+class Classifying(Labelling):
     shuffled: bool = Field(
         False, description="Deal the categories into groups of the same sizes, anew for each seed."
     )
@@ -37,6 +39,40 @@ class Classifying(Objective):
             truth = truth[_shuffled_order(levels, seed)]
             classes = [f"shuffled {number}" for number in range(1, len(classes) + 1)]
         return {"classes": classes, "truth": truth}
+
+    def taught(self, pictures: Pictures, targets: Mapping[str, Any], draws: Generator) -> Tensor:
+        """The category whose labels each picture gets, or -1. A wrong one has other labels."""
+        import torch
+
+        wrong, missing = self.spoiled(pictures.category, draws)
+        distinct, label = targets["truth"].unique(dim=0, return_inverse=True)
+        other = torch.randint(1, len(distinct), wrong.shape, generator=draws)
+        with_label = label.argsort(stable=True)[label.bincount().cumsum(0) - 1]
+        mistaken = with_label[(label[pictures.category] + other) % len(distinct)]
+        return torch.where(wrong, mistaken, pictures.category).masked_fill(missing, -1)
+
+    def loss(self, head: Any, output: Tensor, inputs: Tensor, taught: Tensor) -> Tensor:
+        if not self.unlabelled:
+            return self.error(head, output, head.truth[taught].float())
+        labelled = taught >= 0
+        if labelled.sum() < 1 + self.compares_images:
+            return 0 * output.sum()
+        # Every labelled image weighs the same, however many its batch has.
+        weight = labelled.float().mean() / (1 - self.unlabelled)
+        return weight * self.error(head, output[labelled], head.truth[taught[labelled]].float())
+
+    @abstractmethod
+    def error(self, head: Any, output: Tensor, truth: Tensor) -> Tensor:
+        """The mean loss of labelled images. `truth` has a 1 for each of an image's classes."""
+
+    @property
+    def replayable(self) -> bool:
+        return not self.unlabelled
+
+    @property
+    def named(self) -> str:
+        """Its labels, for its `task`."""
+        return f"{'shuffled ' * self.shuffled}{' and '.join(self.levels())} labels"
 
 
 def _shuffled_order(levels: list[Tensor], seed: int) -> Tensor:

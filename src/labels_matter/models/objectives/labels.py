@@ -44,8 +44,13 @@ class Labels(Classifying):
 
         return nn.Linear(encoder.width(), len(targets["classes"]))
 
-    def loss(self, head: Any, output: Tensor, inputs: Tensor, category: Tensor) -> Tensor:
+    def error(self, head: Any, output: Tensor, truth: Tensor) -> Tensor:
         import torch.nn.functional as F
 
         loss = F.binary_cross_entropy_with_logits if self.labels[1:] else F.cross_entropy
-        return loss(output, head.truth[category].float())
+        return loss(output, truth)
+
+    @property
+    def task(self) -> str:
+        loss = "binary cross-entropy" if self.labels[1:] else "cross-entropy"
+        return f"to give the {self.named} ({loss}){self.flaws}"

@@ -21,6 +21,14 @@ class Pixels(Objective):
     stream = "PixelHead"
     reconstructs = True
 
+    @property
+    def replayable(self) -> bool:
+        return True
+
+    @property
+    def task(self) -> str:
+        return "to reconstruct the image through a mirrored decoder (mean squared error)"
+
     def check(self, labels: Columns, encoder: Encoder) -> None:
         if not encoder.has_decoder:
             raise InputError(f"`pixels` needs a decoder, and the encoder {encoder.kind} has none.")
@@ -31,7 +39,7 @@ class Pixels(Objective):
     def output(self, head: nn.Module, encoder: Encoder, code: Tensor) -> Tensor:
         return head(code).float()
 
-    def loss(self, head: Any, output: Tensor, inputs: Tensor, category: Tensor) -> Tensor:
+    def loss(self, head: Any, output: Tensor, inputs: Tensor, taught: Tensor) -> Tensor:
         from torch.nn.functional import mse_loss
 
         return mse_loss(output, inputs)
