@@ -56,8 +56,8 @@ def read_text_matrix(path: Path) -> np.ndarray:
     """Numbers alone, with at most comments above and below them."""
     rows: list[np.ndarray] = []
     places: list[int] = []
-    for number, cells in _uncommented(path):
-        values = _numbers(cells, f"{path}, row {number}")
+    for number, cells in uncommented(path):
+        values = numbers_in(cells, path, number)
         if rows and len(values) != len(rows[0]):
             raise InputError(
                 f"{path}, row {number} has {len(values)} numbers, and the first has {len(rows[0])}."
@@ -76,7 +76,7 @@ def read_text_matrix(path: Path) -> np.ndarray:
     # It takes three numbers to recognise them, or two if no later row is all whole numbers.
     shortest = 3 if (matrix[1:] == np.rint(matrix[1:])).all(axis=1).any() else 2
     for line, name in ((matrix[0], "row"), (matrix[:, 0], "column")):
-        if len(line) >= shortest and line[0] in (0, 1) and (np.diff(line) == 1).all():
+        if len(line) >= shortest and counts_up(line):
             raise InputError(
                 f"The first {name} of {path} counts up from {line[0]:g}, like a header or an "
                 f"index. Remove that {name} or, if it is data, save as .npy."
@@ -84,7 +84,11 @@ def read_text_matrix(path: Path) -> np.ndarray:
     return matrix
 
 
-def _uncommented(path: Path) -> Iterator[Row]:
+def counts_up(line: np.ndarray) -> bool:
+    return line[0] in (0, 1) and bool((np.diff(line) == 1).all())
+
+
+def uncommented(path: Path, keep_places: bool = True) -> Iterator[Row]:
     """The rows that hold something. Empty cells above one are how pandas writes a missing row."""
     emptied = None
     for number, cells in enumerate(raw_rows(path, spaces=True), 1):
@@ -94,7 +98,7 @@ def _uncommented(path: Path) -> Iterator[Row]:
         if not cells:
             emptied = emptied or (number if width > 1 else None)
         elif not _COMMENT.match(cells[0]):
-            if emptied:
+            if emptied and keep_places:
                 raise _no_vector(path, emptied)
             yield Row(number, cells)
 
@@ -106,7 +110,7 @@ def _no_vector(path: Path, number: int) -> InputError:
     )
 
 
-def _numbers(cells: list[str], place: str) -> np.ndarray:
+def numbers_in(cells: list[str], path: Path, number: int) -> np.ndarray:
     try:
         return np.array(cells, np.float64)
     except ValueError:
@@ -114,7 +118,7 @@ def _numbers(cells: list[str], place: str) -> np.ndarray:
         values = parse_numbers([cell.strip() for cell in cells])
     if None in values:
         raise InputError(
-            f"{place}: {cells[values.index(None)]!r} is not a number. A text matrix holds a full "
-            "row of numbers for each item, with no header or ids; `score` takes ids with --items."
+            f"{path}, row {number}: {cells[values.index(None)]!r} is not a number. Each item needs "
+            "a full row of numbers."
         )
     return np.array(values)
