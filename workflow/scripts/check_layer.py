@@ -1,6 +1,6 @@
 from labels_matter.workflow.job import job
 
 with job(globals()) as run:
-    from labels_matter.models.pretrained import check_layer
+    from labels_matter.models.trials import check_layer
 
     run(check_layer)

@@ -24,7 +24,7 @@ _MAGIC, _SUPERVISED = 793712314, 3
 def label_vectors(asset: Asset, labels: Sequence[str], output: Path) -> None:
     """Write a feature file with a row per distinct label. Each must have a vector of its own."""
     vectors, problems = vectors_of(asset.path, labels)
-    if problems := problems + _collisions(vectors):
+    if problems := problems + collisions(vectors):
         raise InputError(
             f"{asset.path.name} does not give every label its own vector. Reword these labels, or "
             "use other word vectors:\n  " + "\n  ".join(problems)
@@ -66,7 +66,7 @@ def words_of(label: str) -> list[str]:
     return _composed(label).replace("_", " ").split()
 
 
-def _collisions(vectors: dict[str, np.ndarray]) -> list[str]:
+def collisions(vectors: dict[str, np.ndarray]) -> list[str]:
     problems = [f"{label!r}: its words cancel out" for label, v in vectors.items() if not v.any()]
     # By direction, since classes are ranked by cosine.
     units = {label: _unit(vector) for label, vector in vectors.items() if vector.any()}

@@ -1,0 +1,72 @@
+"""Trying a study's networks on a blank batch, so that what cannot work stops it before any job.
+
+Each trial leaves JSON that says what the published weights have seen, for the report.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+
+from labels_matter.common.errors import InputError
+from labels_matter.io.files import write_text
+from labels_matter.models.encoders.encoder import Encoder
+from labels_matter.models.layers import read_layers
+from labels_matter.models.timm_models import check_layers, create
+from labels_matter.study.network import Layers, Pretrained
+from labels_matter.study.taxonomy import Taxonomy, folded
+
+
+def check_layer(*, settings: Pretrained, taxonomy: Taxonomy, output: Path) -> None:
+    """Of a reference. It needs no download."""
+    model = create(settings.model, settings.size).eval().requires_grad_(False)
+    check_layers(settings.model, model, settings.layer)
+    side = settings.size or model.pretrained_cfg["input_size"][-1]
+    try:
+        read_layers(model, settings.layer, torch.zeros(2, 3, side, side), settings.grid)
+    except (AssertionError, RuntimeError, TypeError) as error:
+        raise InputError(f"{settings.model} cannot take the size {side}: {error}") from error
+    write_text(output, json.dumps(_seen(None if settings.weights else settings.model, taxonomy)))
+
+
+def check_encoder(
+    *,
+    encoder: Encoder,
+    size: int,
+    batch_size: int,
+    layers: Layers | None,
+    taxonomy: Taxonomy,
+    output: Path,
+) -> None:
+    module, images = encoder.module(size), torch.zeros(2, size, size, 3, dtype=torch.uint8)
+    try:
+        with torch.no_grad():
+            features, _ = encoder.read(module, encoder.prepare(module, images[:batch_size]))
+    except (AssertionError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(
+            f"It cannot train on batches of {batch_size} at {size} px: {error}"
+        ) from error
+    if features.shape[1] != encoder.width():
+        raise InputError(f"The number of its features varies with the size, so it needs its own.")
+    if layers:
+        paths = list(encoder.chosen_layers(layers.names).values())
+        if not paths:
+            raise InputError("It lists no stages. Give their names under `layers`.")
+        check_layers("It", module, paths)
+        read_layers(module.eval(), paths, encoder.prepare(module, images), layers.grid or 1)
+    write_text(output, json.dumps(_seen(encoder.published, taxonomy)))
+
+
+def _seen(model: str | None, taxonomy: Taxonomy) -> dict[str, Any]:
+    """Whether timm's name shows weights trained on ImageNet, and on which of the categories."""
+    published = timm.models.get_pretrained_cfg(model) if model else None
+    if not (published and (subset := timm.data.infer_imagenet_subset(published.to_dict()))):
+        return {"imagenet": False, "categories": []}
+    classes = timm.data.ImageNetInfo(subset)
+    lemmas = (word for words in classes.label_descriptions() for word in words.split(","))
+    known = {*classes.label_names(), *map(folded, lemmas)}
+    ids = taxonomy.ids.get("wnid", taxonomy.basic)
+    seen = [name for name, own in zip(taxonomy.basic, ids, strict=True) if folded(own) in known]
+    return {"imagenet": True, "categories": seen}
