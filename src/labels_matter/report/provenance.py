@@ -136,7 +136,8 @@ def _shape(taxonomy: Taxonomy) -> str:
 def _source(source: ImageSource | None) -> str:
     if source is None:
         return "held out from the training source"
-    return f"{source.title} ({source.file_name})" if source.file_name else source.title
+    name = f"{source.title} ({source.file_name})" if source.file_name else source.title
+    return f"{name}, at most {source.max_per_class:,} a class" if source.max_per_class else name
 
 
 def _judgments(study: Study) -> str:

@@ -62,13 +62,16 @@ def plan_images(
 
     with problems.under("images.train"):
         source = images.train.plan(taxonomy, finder)
+        if not images.test:
+            source = source.sparing_exemplars(taxonomy)
         add_part("train", source)
         add_part("validation", source)
         if not images.test:
             add_part("test", source, layout.table("leakage"))
     if images.test:
         with problems.under("images.test"):
-            add_part("test", images.test.plan(taxonomy, finder), layout.table("leakage"))
+            source = images.test.plan(taxonomy, finder).sparing_exemplars(taxonomy)
+            add_part("test", source, layout.table("leakage"))
     if study.things_benchmark:
         with problems.under("things_benchmark.images"):
             source = study.things_benchmark.photographs.plan(None, finder)

@@ -42,4 +42,4 @@ class Folder(Labelled):
         return tuple(id_ if id_ in names else pointless.get(without_point(id_), id_) for id_ in ids)
 
     def laid_out_as(self, kind: Callable[..., ImageSource]) -> ImageSource:
-        return kind(location=self.location, column=self.column)
+        return kind(location=self.location, column=self.column, max_per_class=self.max_per_class)

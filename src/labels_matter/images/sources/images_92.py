@@ -29,7 +29,7 @@ class Images92(Stored):
     def plan(self, taxonomy: Taxonomy | None, finder: Finder) -> Source:
         if taxonomy is not None:
             raise InputError("The kind images_92 has no classes. It serves for `rsa` only.")
-        return Source(self, (self.find(finder, self.checksum),), None, 92)
+        return Source(self, (self.find(finder, self.checksum),), None, (1,) * 92)
 
     def entries(self, source: Source) -> list[Entry]:
         from labels_matter.images.decoding import encode

@@ -82,16 +82,16 @@ class Labelled(Stored):
 
     def plan(self, taxonomy: Taxonomy | None, finder: Finder) -> Source:
         categories = None if taxonomy is None else self.class_ids(taxonomy, finder)
-        expected = (len(categories) if categories else self.classes) * self.images_per_class
+        sizes = (self.images_per_class,) * (len(categories) if categories else self.classes)
         root = self.local(finder)
         if not (root and root.is_dir()):
-            return Source(self, self.archives(categories, finder), categories, expected)
+            return Source(self, self.archives(categories, finder), categories, sizes)
         listing = self.list_folder(root, categories)
         check_classes(str(root), categories, {name for name, files in listing.items() if files})
         files = {image: file for files in listing.values() for image, file in files.items()}
         if not any(file.suffix == ".tar" for file in files.values()):
-            expected = len(files)
-        return Source(self, (Asset(root, finder.fingerprint(files)),), categories, expected)
+            sizes = tuple(map(len, listing.values()))
+        return Source(self, (Asset(root, finder.fingerprint(files)),), categories, sizes)
 
     def entries(self, source: Source) -> list[Entry]:
         entries = []

@@ -54,7 +54,7 @@ class Toy(ImageSource):
     @property
     def identity(self) -> dict[str, Any]:
         """A larger `per_class` draws the same images, and then more."""
-        return self.model_dump(exclude={"per_class"})
+        return super().identity | {"per_class": None}
 
     def plan(self, taxonomy: Taxonomy | None, finder: Finder) -> Source:
         if taxonomy is None:
@@ -62,7 +62,7 @@ class Toy(ImageSource):
                 "The kind toy draws a taxonomy's categories, so it cannot be used here."
             )
         ids = tuple(toy.id for toy in toy_classes(taxonomy.levels))
-        return Source(self, (), ids, len(ids) * self.per_class)
+        return Source(self, (), ids, (self.per_class,) * len(ids))
 
     def entries(self, source: Source) -> list[Entry]:
         from labels_matter.images.sources.toy_drawing import draw
