@@ -9,6 +9,7 @@ dependencies:
   - h5py >=3.11,<4
   - jinja2 >=3.1,<4
   - matplotlib-base >=3.10,<4
+  - nltk >=3.9.1,<4
   - numpy >=2.4.5,<3
   - openpyxl >=3.1,<4
   - pandas >=2.3.3,<4

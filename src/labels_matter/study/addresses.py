@@ -18,6 +18,11 @@ SPOSE = Location("https://osf.io/download/4pgk8/")
 _FASTTEXT = "https://dl.fbaipublicfiles.com/fasttext/vectors-crawl/"
 FASTTEXT_ENGLISH = Location(_FASTTEXT + "cc.en.300.vec.gz")
 
+WORDNET = Location(
+    "https://raw.githubusercontent.com/nltk/nltk_data/"
+    "005569f5d91002697c5dfd5bced624209af0b3bb/packages/corpora/wordnet.zip"
+)
+
 FILES_92 = (
     "https://raw.githubusercontent.com/rsagroup/rsatoolbox/"
     "f1f83cadb7243492a1aae7460466e0f0140b20ac/demos/92imageData/"
@@ -56,6 +61,7 @@ _PUBLISHED = {
         "sha256:e2e59d02197e89776034938e7a73940a0823cacac4b6084b56b1d8959816ff76",
     ),
     SPOSE: Published(("spose_embedding_49d_sorted.txt",)),
+    WORDNET: Published(("wordnet.zip", "wordnet"), "md5:b3f38606f626e54c6f060548546f71f0"),
 }
 
 
