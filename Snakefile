@@ -26,6 +26,11 @@ if plan.trains:
     include: "rules/features.smk"
 
 
+if plan.race:
+
+    include: "rules/search.smk"
+
+
 include: "rules/downloads.smk"
 include: "rules/inputs.smk"
 include: "rules/simulation.smk"

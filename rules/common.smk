@@ -1,7 +1,11 @@
+from pathlib import Path
+
 from labels_matter.common.representations import SPOSE_FITTED
 from labels_matter.common.runs import NO_SEED, Run
+from labels_matter.study.digests import nested
+from labels_matter.study.search import WINNER
 from labels_matter.workflow import locks, startup
-from labels_matter.workflow.code import code_digest
+from labels_matter.workflow.code import TRAINING, code_digest
 from labels_matter.workflow.image_sets import PARTS
 from labels_matter.workflow.layout import ANY_RUN, run_of
 from labels_matter.workflow.outdated import keep_weights, set_aside_outdated
@@ -43,13 +47,24 @@ def step(rule, script=None, also=None, **arguments):
     return stamps.step(rule, Step(script or rule, arguments, (also, plan.trains)))
 
 
-def training_inputs(wildcards):
+def first_checks(is_first):
     """A first training also waits for the checks of the inputs and the card."""
-    run = run_of(wildcards)
     checks = [CHECKED, GPU_CHECKED] if startup.may_meet_gpu(workflow) else [CHECKED]
     # A cluster's job sees the folder only after its old outputs were removed.
-    first = workflow.is_main_process and plan.is_first_training(run)
-    return plan.training_inputs(run) + (checks if first else [])
+    return checks if workflow.is_main_process and is_first else []
+
+
+def training_inputs(wildcards):
+    run = run_of(wildcards)
+    return plan.training_inputs(run) + first_checks(plan.is_first_training(run))
+
+
+def files_of(given):
+    return list({value: None for value in nested(given) if isinstance(value, Path)})
+
+
+def reference_files(wildcards):
+    return {name: layout.features(run_of(wildcards), name) for name in plan.measured_sets}
 
 
 def simulation_files(wildcards):

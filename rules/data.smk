@@ -1,4 +1,4 @@
-STORES = {one.selection.store: one.source for one in images.values()}
+STORES = {one.selection.store: one for one in (*images.values(), *(plan.race.images.values() if plan.race else ()))}
 STORE = {path.stem: path for path in STORES}
 LEAKS = {one.leaks.stem: one.selection for one in images.values() if one.leaks}
 
@@ -6,12 +6,12 @@ LEAKS = {one.leaks.stem: one.selection for one in images.values() if one.leaks}
 # A store's name is a digest of its content and of the code that decodes. So one that exists is
 # current, and needs neither a stamp nor its downloads.
 rule decode:
-    input: lambda w: [] if STORE[w.key].exists() else plan.files.awaited(*STORES[STORE[w.key]].assets)
+    input: lambda w: [] if STORE[w.key].exists() else plan.files.awaited(*STORES[STORE[w.key]].source.assets)
     output: output=study.cache_dir / "images" / "{key}.h5"
     log: study.cache_dir / "logs" / "decode-{key}.log"
     benchmark: study.cache_dir / "logs" / "decode-{key}.tsv"
     wildcard_constraints: key=any_of(STORE)
-    params: call=step("decode", source=lambda w: STORES[STORE[w.key]], side=study.images.side)
+    params: call=step("decode", source=lambda w: STORES[STORE[w.key]].source, side=lambda w: STORES[STORE[w.key]].side)
     threads: 8
     resources: **sizes.decoding
     conda: "../envs/analysis.yaml"
@@ -32,7 +32,7 @@ rule leakage:
             train=images["train"].selection,
             validation=images["validation"].selection,
             test=lambda w: LEAKS[w.table],
-            on_imagenet=study.images.trains_on_imagenet,
+            on_imagenet=study.has_seen_imagenet,
         ),
     resources: **sizes.leakage
     conda: "../envs/analysis.yaml"

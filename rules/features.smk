@@ -39,7 +39,7 @@ rule extract_other:
 rule extract_pretrained:
     input:
         stamp("extract_pretrained"),
-        layout.layers("{model}"),
+        layout.trial("{model}"),
         lambda w: images[w.images].files + plan.files.awaited(*images[w.images].source.assets),
         weights=lambda w: plan.pretrained_weights(w.model),
     output: output=layout.features(ANY_RUN, "{images}")
@@ -79,3 +79,26 @@ rule distort:
     resources: gpu=GPU, **sizes.extraction
     conda: "../envs/models.yaml"
     script: "../workflow/scripts/distort.py"
+
+
+rule sweep:
+    input:
+        stamp("sweep"),
+        lambda w: list(dict.fromkeys(path for name in plan.measured_sets for path in images[name].files)),
+        lambda w: files_of(plan.swept),
+        weights=layout.model(ANY_RUN),
+    output: output=layout.sweep("{table}", ANY_RUN)
+    log: layout.log("sweep-{table}", ANY_RUN)
+    benchmark: layout.benchmark("sweep-{table}", ANY_RUN)
+    wildcard_constraints: model=any_of(study.conditions), seed=r"\d+", table="layers|epochs"
+    params:
+        call=step(
+            "sweep",
+            images={name: (images[name].selection, images[name].leaks) for name in plan.measured_sets},
+            layers=lambda w: study.layers if w.table == "layers" else None,
+            run=run_of,
+            swept=plan.swept,
+        ),
+    resources: gpu=GPU, **sizes.sweep
+    conda: "../envs/models.yaml"
+    script: "../workflow/scripts/sweep.py"

@@ -18,9 +18,9 @@ for kind, example in {one.rule: one for one in PREPARATIONS.values()}.items():
                 example.arguments
             ),
         resources: **sizes.preparation(kind)
-        localrule: kind == "check_layer"
+        localrule: example.needs_torch
         priority: 2
-        conda: "../envs/models.yaml" if kind == "check_layer" else "../envs/analysis.yaml"
+        conda: "../envs/models.yaml" if example.needs_torch else "../envs/analysis.yaml"
         script: "../workflow/scripts/{params.call.rule}.py"
 
 

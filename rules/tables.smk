@@ -11,6 +11,7 @@ TABLES = {
         *(name for measure in MEASURES for name in measure.tables),
         *("summary", "contrasts", "undefined", "verdicts"),
         *(["history", "images", *LEAKS] if plan.trains else []),
+        *(["groupings"] if plan.generated else []),
     )
 }
 # With those that this study does not have, and an earlier run may have left.
@@ -18,7 +19,7 @@ EVERY_TABLE = [
     *TABLES,
     *(name for measure in study.all_measures for name in measure.tables),
     *(path.stem for path in EVERY_SIMULATION_TABLE.values()),
-    *("history", "images", "leakage", "leakage_things"),
+    *("history", "images", "leakage", "leakage_things", "groupings"),
 ]
 
 
@@ -54,6 +55,24 @@ rule measure_clustering:
     resources: **sizes.one_run
     conda: "../envs/analysis.yaml"
     script: "../workflow/scripts/measure_clustering.py"
+
+
+rule sweep_reference:
+    input: stamp("sweep_reference"), lambda w: files_of([reference_files(w), plan.swept])
+    output: output=layout.sweep("layers", ANY_RUN)
+    log: layout.log("sweep-layers", ANY_RUN)
+    wildcard_constraints: model=any_of(study.pretrained), seed=str(NO_SEED)
+    params:
+        call=step(
+            "sweep_reference",
+            files=reference_files,
+            layers=lambda w: study.pretrained[w.model].layer,
+            run=run_of,
+            swept=plan.swept,
+        ),
+    resources: **sizes.sweep
+    conda: "../envs/analysis.yaml"
+    script: "../workflow/scripts/sweep_reference.py"
 
 
 # A rule for each measure: classification, clustering, triplets, rsa and so on.

@@ -1,5 +1,5 @@
 rule data:
-    input: PREPARED, [plan.pretrained_weights(name) for name in study.pretrained if plan.trains]
+    input: PREPARED, plan.published_weights.values()
 
 
 rule train:

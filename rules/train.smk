@@ -22,8 +22,9 @@ rule train_model:
             "train_model",
             model=lambda w: w.model,
             recipe=lambda w: plan.recipe(run_of(w)),
-            code=lambda w: code_digest(startup.TRAINING, plan.recipe(run_of(w))),
-            precision_record=layout.root / "models" / "precision.txt",
+            code=lambda w: code_digest(TRAINING, plan.recipe(run_of(w))),
+            snapshots=study.snapshots,
+            precision_record=layout.precision,
         ),
     # Trainings side by side are quicker than threads, and a seed then gives the same weights
     # however many cores there are.

@@ -12,20 +12,26 @@ set-resources:
     gpu: 1  # 0 on a cluster with none; where the site wants --gres, `gres: "gpu:1"` instead
     # A minute's warning before the time limit, in which the job clears up after itself.
     slurm_extra: "'--signal=TERM@60'"
+  race: *training
+  train_winner: *training
   check_gpu: *training  # one short job, which tries the card before any training is submitted
   # These read each picture once. Four cores do that sooner than most GPU queues move.
   extract: {gpu: 0}
   extract_other: {gpu: 0}
   extract_pretrained: {gpu: 0}
   distort: {gpu: 0}
+  sweep: {gpu: 0}
 
 set-threads:
   train_model: 1  # 8 on a cluster with no GPUs
+  race: 1
+  train_winner: 1
   decode: 8
   extract: 4
   extract_other: 4
   extract_pretrained: 4
   distort: 4
+  sweep: 4
 
 executor: slurm
 jobs: 100
@@ -58,6 +64,11 @@ groups:
   import_judgments: prepare
   simulate_judgments: prepare
   import_dissimilarities: prepare
+  split_judgments: prepare
+  category_vectors: prepare
+  picture_labels: prepare
+  import_features: prepare
+  list_groupings: prepare
 
   extract: measure
   extract_other: measure
@@ -66,6 +77,8 @@ groups:
   make_prototypes: measure
   measure_clustering: measure
   tsne: measure
+  sweep: measure
+  sweep_reference: measure
 
   simulate: simulation
   simulate_readings: simulation
@@ -83,6 +96,9 @@ groups:
   bridge: tables
   robustness: tables
   nearest_prototype: tables
+  layers: tables
+  epochs: tables
+  search: tables
   summary: tables
   verdicts: tables
   paper_tables: tables

@@ -42,14 +42,18 @@ def score_benchmark(
         if readout.name == names.PLAIN and representation == names.CONCEPT_PROTOTYPES:
             sheet.add_null_bound(names.NULL_BOUND)
             ceiling = _ceiling(benchmark, sheet, covered)
-        for split in _splits(benchmark, scored, readout.scores(items, sheet.odd_last)):
+        for split in concept_splits(
+            benchmark.trained, scored, readout.scores(items, sheet.odd_last)
+        ):
             if not (score_set := sheet.score_set(split)):
                 continue
             yield score_set
             if alike and (models := score_set.rows.representation == representation).any():
                 yield score_set.where(models).assign(representation=names.REFERENCE_IMAGES)
             if ceiling:
-                own = {one.name: one for one in _splits(benchmark, ceiling.judgments)}
+                own = {
+                    one.name: one for one in concept_splits(benchmark.trained, ceiling.judgments)
+                }
                 yield from ceiling.score_sets(own[split.name], score_set)
         del sheet  # so that two are never in memory at once
 
@@ -117,10 +121,10 @@ def _score(
     return sheet
 
 
-def _splits(
-    benchmark: Benchmark, judgments: Judgments, inside: np.ndarray | bool = True
+def concept_splits(
+    trained_ids: tuple[str, ...], judgments: Judgments, inside: np.ndarray | bool = True
 ) -> list[Split]:
-    ids = set(map(folded, benchmark.trained))
+    ids = set(map(folded, trained_ids))
     trained = np.array([folded(item) in ids for item in judgments.items])
     new = ~trained[judgments.triplets].any(axis=1)
     return [Split("all", np.ones_like(new) & inside), Split("unseen", new & inside)]

@@ -12,11 +12,12 @@ from labels_matter.analysis.prototypes import Prototypes, load_prototypes
 from labels_matter.analysis.readout import Readout
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
-from labels_matter.behaviour.judgments import load_judgments
+from labels_matter.behaviour.judgments import Judgments, load_judgments
 from labels_matter.common import representations as names
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.measures.ceilings import count_groups, odd_group_credit
+from labels_matter.study.taxonomy import Taxonomy
 
 FITTED = Run(names.SPOSE_FITTED, NO_SEED)
 
@@ -26,10 +27,8 @@ def score_categories(
 ) -> Iterator[ScoreSet]:
     """Score every run on every set of judgments. The plain readout comes with the bounds."""
     for name, path in given.judgments.items():
-        judgments, groups = load_judgments(path), None
-        if given.group_level is not None:
-            rows = rows_of(name, judgments.items, given.taxonomy.basic)
-            groups = np.array(given.taxonomy.codes(given.group_level))[rows][judgments.odd_last()]
+        judgments = load_judgments(path)
+        groups = groups_of(name, judgments, given.taxonomy, given.group_level)
         spanned = 0 if groups is None else count_groups(groups)
         capacity = (len(given.prototypes) + 1) * len(names.OF_CATEGORIES)
         sheet = Scoresheet(name, judgments, capacity, averaged=True, groups=spanned)
@@ -44,10 +43,20 @@ def score_categories(
                 sheet.add_bound(names.ODD_GROUP, odd_group_credit(groups))
             if name in given.held_out:
                 _add_held_out(sheet, given.held_out[name])
-        for split in _splits(readout.scores(judgments.items, sheet.odd_last), spanned):
+        for split in category_splits(readout.scores(judgments.items, sheet.odd_last), spanned):
             if score_set := sheet.score_set(split):
                 yield score_set
                 yield from ceiling.score_sets(split, score_set) if ceiling else ()
+
+
+def groups_of(
+    name: str, judgments: Judgments, taxonomy: Taxonomy, level: str | None
+) -> np.ndarray | None:
+    """The groups of each judgment's three items, with the odd one last."""
+    if level is None:
+        return None
+    rows = rows_of(name, judgments.items, taxonomy.basic)
+    return np.array(taxonomy.codes(level))[rows][judgments.odd_last()]
 
 
 def rows_of(name: str, items: tuple[str, ...], categories: tuple[str, ...]) -> list[int]:
@@ -81,7 +90,7 @@ def _add_held_out(sheet: Scoresheet, path: Path) -> None:
         sheet.add(FITTED, representation, earned.astype(np.float64))
 
 
-def _splits(scored: np.ndarray, spanned: np.ndarray | int) -> Iterator[Split]:
+def category_splits(scored: np.ndarray, spanned: np.ndarray | int) -> Iterator[Split]:
     if isinstance(spanned, np.ndarray):
         for count in (1, 2, 3):
             yield Split(str(count), scored & (spanned == count))

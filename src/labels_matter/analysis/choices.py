@@ -40,7 +40,7 @@ def earned_sixths(choices: Choices, file: Features, readout: str) -> np.ndarray:
         item = places[category_codes(file, choices.taxonomy)]
     present = np.isin(np.arange(len(items)), item)
     number, scored = np.cumsum(present, dtype=np.int32) - 1, present[judgments.triplets].all(axis=1)
-    means = group_means(file.features, number[item], item >= 0).astype(file.features.dtype)
+    means = group_means(file.features, number[item], item >= 0)
     odd_last = number[judgments.odd_last()[scored]]
     sixths = np.full(len(scored), _NO_PICTURE, np.uint8)
     earned = Readout(readout, choices.similarity).credit(means, items, odd_last, present)

@@ -1,11 +1,11 @@
 """The paper's Tables 1 and 7.3, and confusion counts, from the scores in test feature files."""
 
-from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
-from labels_matter.analysis.score_sets import image_means
+from labels_matter.analysis.score_sets import ScoreSet, image_means
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run, RunFiles
@@ -19,31 +19,37 @@ CONFUSION_COLUMNS = ("model", "seed", "true", "predicted", "count")
 
 def tabulate_classification(tests: RunFiles, writer: TableWriter) -> None:
     """Score every run that has class scores, on the test images that did not leak."""
-    values: dict[str, dict[Run, np.ndarray]] = defaultdict(dict)
-    digests, sizes, cells = {}, {}, []
+    digests, runs, cells = {}, {}, []
     for run, path in tests.items():
         file = read_features(path, vectors=False)
         if "scores" not in file.extras:
             continue
         with writer.undefined.noting(path, run):
-            order = fresh_order(file)
-            scores, truth, classes = _predictions(file, order)
+            runs[run], order = classify(file), fresh_order(file)
             digests[run] = sample_digest(file, order)
-            sizes[run] = len(classes), int(file.provenance.get("outputs", len(classes)))
-            for metric, per_image in classification.image_values(scores, truth).items():
-                values[metric][run] = per_image
+            scores, truth, classes = _predictions(file, order)
             if (counts := classification.confusion(scores, truth)) is not None:
                 found = np.argwhere(counts)
                 cells += [(*run, classes[i], classes[j], counts[i, j]) for i, j in found]
     check_same_images(digests, "test")
-    score_sets = []
-    for metric, runs in values.items():
-        named, widths = np.transpose([sizes[run] for run in runs])
-        means = image_means(runs, metric, classes=named, outputs=widths)
-        # Rounding could otherwise leave a perfect precision a hair above 1.
-        score_sets.append(means.assign(value=means.rows.value.round(12)))
-    writer.write_scores(score_sets, COLUMNS)
+    writer.write_scores(list(classification_scores(runs)), COLUMNS)
     writer.write_rows(cells, CONFUSION_COLUMNS, "confusion")
+
+
+def classify(file: Features) -> dict[str, np.ndarray]:
+    """Each metric's value for each image, and the `sizes` of the classes and the outputs."""
+    scores, truth, classes = _predictions(file, fresh_order(file))
+    sizes = len(classes), int(file.provenance.get("outputs", len(classes)))
+    return {**classification.image_values(scores, truth), "sizes": np.array(sizes)}
+
+
+def classification_scores(runs: Mapping[Run, Mapping[str, np.ndarray]]) -> Iterator[ScoreSet]:
+    for metric in dict.fromkeys(key for kept in runs.values() for key in kept if key != "sizes"):
+        values = {run: kept[metric] for run, kept in runs.items() if metric in kept}
+        named, widths = np.transpose([runs[run]["sizes"] for run in values])
+        means = image_means(values, metric, classes=named, outputs=widths)
+        # Rounding could otherwise leave a perfect precision a hair above 1.
+        yield means.assign(value=means.rows.value.round(12))
 
 
 def _predictions(file: Features, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[str]]:

@@ -2,14 +2,16 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labels_matter.analysis.items import check_same_images
+from labels_matter.analysis.items import Undefined, check_same_images
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.storage import TableWriter
-from labels_matter.common.runs import RunFiles
+from labels_matter.common.runs import Run, RunFiles
 from labels_matter.measures.uncertainty import jackknife_covariance
 
 COLUMNS = ("model", "seed", "level", "n", "metric", "value")
@@ -17,16 +19,22 @@ COLUMNS = ("model", "seed", "level", "n", "metric", "value")
 
 def tabulate_clustering(measured: RunFiles, images: str, writer: TableWriter) -> None:
     """Join what `measure_clustering` found of the `train` or `test` images, by level and metric."""
+    results = {run: json.loads(path.read_bytes())[images] for run, path in measured.items()}
+    writer.write_scores(clustering_scores(results, images, writer.undefined), COLUMNS)
+
+
+def clustering_scores(
+    results: Mapping[Run, Any], images: str, undefined: Undefined
+) -> list[ScoreSet]:
     digests, rows, replicates = {}, defaultdict(list), defaultdict(list)
-    for run, path in measured.items():
-        result = json.loads(path.read_bytes())[images]
+    for run, result in results.items():
         digests[run] = result["images"]
-        writer.undefined.rows += result["undefined"]
+        undefined.rows += [(*run, reason) for reason in result["undefined"]]
         for level, metric, value, *without_folds in result["measures"]:
             rows[level, metric].append((*run, level, result["n"], metric, value))
             replicates[level, metric].append(without_folds)
     check_same_images(digests, "training" if images == "train" else images)
-    score_sets = [
+    return [
         ScoreSet(
             pd.DataFrame(rows[key], columns=COLUMNS),
             jackknife_covariance(np.array(folds)),
@@ -34,4 +42,3 @@ def tabulate_clustering(measured: RunFiles, images: str, writer: TableWriter) ->
         )
         for key, folds in replicates.items()
     ]
-    writer.write_scores(score_sets, COLUMNS)

@@ -10,8 +10,9 @@ from labels_matter.analysis.measure import FeatureFiles, ImageMeasure
 from labels_matter.analysis.score_sets import image_means
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.runs import Run
-from labels_matter.io.features import read_features
+from labels_matter.io.features import Features, read_features
 from labels_matter.measures.vectors import check_rows, check_varied
+from labels_matter.study.taxonomy import Taxonomy
 
 
 def tabulate_image_means(measure: ImageMeasure, files: FeatureFiles, writer: TableWriter) -> None:
@@ -21,16 +22,22 @@ def tabulate_image_means(measure: ImageMeasure, files: FeatureFiles, writer: Tab
     for run, path in files.test.items():
         train, test = read_features(files.train[run]), read_features(path)
         with writer.undefined.noting(path, run):
-            order = fresh_order(test)
-            digests[run] = sample_digest(test, order)
-            for file in (train, test):
-                check_rows(file.features, file.image, nonzero=True)
-                check_varied(file.features)
-            for metric, per_image in measure.values(train, test, files.taxonomy).items():
-                values[metric][run] = per_image[order]
+            digests[run] = sample_digest(test, fresh_order(test))
+            for metric, per_image in image_values(measure, train, test, files.taxonomy).items():
+                values[metric][run] = per_image
     check_same_images(digests, "test")
     score_sets = [
         replace(image_means(runs, metric), scale=measure.scales[metric])
         for metric, runs in values.items()
     ]
     writer.write_scores(score_sets)
+
+
+def image_values(
+    measure: ImageMeasure, train: Features, test: Features, taxonomy: Taxonomy
+) -> dict[str, np.ndarray]:
+    for file in (train, test):
+        check_rows(file.features, file.image, nonzero=True)
+        check_varied(file.features)
+    order = fresh_order(test)
+    return {metric: one[order] for metric, one in measure.values(train, test, taxonomy).items()}

@@ -37,7 +37,39 @@ class Benchmark:
     collection: str = ""
 
 
+class Circular(NamedTuple):
+    """The `models` whose labels come from THINGS' judgments, through SPoSE.
+
+    They are not scored where that would be circular: on the benchmark's triplets that hold a
+    trained category, and on these `judgments` of the categories, which have the same origin.
+    """
+
+    models: tuple[str, ...] = ()
+    judgments: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choices:
+    """One set of judgments: of the study's categories, or else `of_concepts` of the benchmark."""
+
+    name: str
+    judgments: Path
+    of_concepts: bool
+    taxonomy: Taxonomy
+    group_level: str | None
+    similarity: Literal["cosine", "dot", "euclidean"]
+
+    @property
+    def images(self) -> str:
+        return "things" if self.of_concepts else "train"
+
+    @property
+    def deciding_split(self) -> str:
+        return "unseen" if self.of_concepts else "sample_mean"
+
+
 class Judged(NamedTuple):
     categories: Categories
     benchmark: Benchmark | None
     similarity: Literal["cosine", "dot", "euclidean"]
+    circular: Circular = Circular()

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from labels_matter.measures.scales import Scale
 from labels_matter.study.base import Kind
@@ -15,12 +15,22 @@ if TYPE_CHECKING:
     import numpy as np
     from matplotlib.axes import Axes
 
+    from labels_matter.analysis.score_sets import ScoreSet
     from labels_matter.analysis.storage import TableWriter
-    from labels_matter.common.runs import RunFiles
+    from labels_matter.common.runs import Run, RunFiles
     from labels_matter.io.features import Features
     from labels_matter.study.taxonomy import Taxonomy
     from labels_matter.workflow.layout import Layout
     from labels_matter.workflow.plan import Plan
+
+
+class Sweep(Protocol):
+    """A measure in two parts, so that the features of layers and epochs need not be stored."""
+
+    def of_run(self, sets: Mapping[str, Features]) -> Mapping[str, np.ndarray]:
+        """The little that is kept of one run's features, which come by their set of images."""
+
+    def across(self, runs: Mapping[Run, Mapping[str, np.ndarray]]) -> Iterable[ScoreSet]: ...
 
 
 class Measure(Kind):
@@ -45,6 +55,13 @@ class Measure(Kind):
     def tabulate(self, given: Any, layout: Layout) -> None:
         """Write each of its `outputs`."""
 
+    def sweep_inputs(self, plan: Plan) -> Any:
+        """What `sweep` needs of a study, or None if it is not taken at layers and epochs."""
+        return None
+
+    def sweep(self, given: Any) -> Sweep:
+        raise NotImplementedError
+
     def minutes_a_run(self, given: Any) -> float:
         """What its job asks a cluster for."""
         return 0.25
@@ -58,7 +75,7 @@ class Measure(Kind):
         return self.kind, *self.more_sampled, *self.more_tables
 
     def files(self, given: Any) -> list[Path]:
-        return [value for value in nested(given) if isinstance(value, Path)]
+        return list({value: None for value in nested(given) if isinstance(value, Path)})
 
     def outputs(self, layout: Layout) -> list[Path]:
         return [
@@ -105,6 +122,14 @@ class ImageMeasure(Measure):
         from labels_matter.analysis.image_means import tabulate_image_means
 
         tabulate_image_means(self, given, self.writer(layout))
+
+    def sweep_inputs(self, plan: Plan) -> Taxonomy:
+        return plan.taxonomy
+
+    def sweep(self, given: Taxonomy) -> Sweep:
+        from labels_matter.analysis.swept import OfImages
+
+        return OfImages(self, given)
 
 
 def take_measure(measure: Measure, given: Any, layout: Layout) -> None:

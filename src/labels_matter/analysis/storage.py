@@ -31,9 +31,10 @@ class TableWriter:
         write_table(pd.DataFrame(rows, columns=columns), self.layout.table(name or self._name))
 
     def write_scores(self, sets: Sequence[ScoreSet], columns: Sequence[str] = _COLUMNS) -> None:
-        """`columns` heads a table with no rows."""
-        rows = [score_set.rows for score_set in sets] or [pd.DataFrame(columns=list(columns))]
-        write_table(pd.concat(rows), self.layout.table(self._name))
+        """`columns` come first, and head a table with no rows."""
+        table = pd.concat([one.rows for one in sets]) if sets else pd.DataFrame(columns=[*columns])
+        order = dict.fromkeys([*(name for name in columns if name in table), *table])
+        write_table(table[list(order)], self.layout.table(self._name))
         sampling = self.layout.sampling(self._name)
         with written_aside(sampling) as aside, h5py.File(aside, "w", locking=False) as file:
             file["undefined"] = json.dumps(self.undefined.rows)

@@ -17,9 +17,11 @@ KEYS = (
     *("level", "judgments", "source", "representation", "split", "target"),
     *("distortion", "strength", "metric"),
 )
+_OF_SWEEPS = ("measure", "layer", "epoch")
 _MEASURED = ["seeds", "n", "estimate", "low", "high"]
-_SUMMARY = ["table", "model", *KEYS, *_MEASURED, "readout"]
+_SUMMARY = ["table", "model", *KEYS, *_MEASURED, "readout", *_OF_SWEEPS]
 _CONTRASTS = ["table", "model", "other", *KEYS, *_MEASURED, "p", "p_adjusted", "readout", "family"]
+_CONTRASTS += _OF_SWEEPS
 _UNDEFINED = ["table", "model", "seed", "reason"]
 
 Row = dict[str, Any]
@@ -62,7 +64,7 @@ def _cells(measured: Contrasts) -> Iterator[tuple[Row, dict[str, ModelRows]]]:
     """The sets of models that were measured in the same way, each with its keys."""
     rows = measured.score_set.rows
     # Accuracies over different numbers of classes are of different tasks.
-    names = [name for name in (*KEYS, "readout", "classes") if name in rows]
+    names = [name for name in (*KEYS, "readout", "classes", *_OF_SWEEPS) if name in rows]
     cells: dict[tuple[Any, ...], dict[str, list[int]]] = {}
     for position, (model, *keys) in enumerate(rows[["model", *names]].itertuples(index=False)):
         cells.setdefault(tuple(keys), {}).setdefault(model, []).append(position)

@@ -1,6 +1,7 @@
 """Table 3: how well each representation predicts odd-one-out judgments, under each readout."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from labels_matter.analysis.benchmark import PHOTOGRAPH_COLUMNS, photographs_used, score_benchmark
 from labels_matter.analysis.categories import score_categories
 from labels_matter.analysis.disagreements import DISAGREEMENT_COLUMNS, disagreements
-from labels_matter.analysis.inputs import Judged
+from labels_matter.analysis.inputs import Circular, Judged
 from labels_matter.analysis.readout import Readout
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import COLUMNS
@@ -37,9 +38,17 @@ def tabulate_readouts(judged: Judged, readouts: Sequence[str], writer: TableWrit
 
 def _score(judged: Judged, readout_name: str, writer: TableWriter) -> Iterator[ScoreSet]:
     readout = Readout(readout_name, judged.similarity)
-    yield from score_categories(judged.categories, readout, writer.undefined)
+    found = score_categories(judged.categories, readout, writer.undefined)
     if judged.benchmark:
-        yield from score_benchmark(judged.benchmark, readout, writer.undefined)
+        found = chain(found, score_benchmark(judged.benchmark, readout, writer.undefined))
+    return without_circular(found, judged.circular)
+
+
+def without_circular(score_sets: Iterable[ScoreSet], circular: Circular) -> Iterator[ScoreSet]:
+    for one in score_sets:
+        overlaps = (one.rows.split == "all") | one.rows.judgments.isin(circular.judgments)
+        if not (barred := overlaps & one.rows.model.isin(circular.models)).all():
+            yield one.where(~barred) if barred.any() else one
 
 
 def _exclusions(judged: Judged, score_sets: list[ScoreSet]) -> Iterator[tuple[Any, ...]]:

@@ -23,9 +23,11 @@ from labels_matter.images.store import open_store
 from labels_matter.images.things_names import FROM_IMAGENET, has_letter
 from labels_matter.io.assets import Finder
 from labels_matter.io.features import read_features
-from labels_matter.study.addresses import TOY
+from labels_matter.io.files import write_text
+from labels_matter.study.addresses import STUDYS_SPOSE, TOY
 from labels_matter.study.base import Location
 from labels_matter.study.digests import nested
+from labels_matter.study.groupings import RANDOM, WORD_VECTORS, WORDNET
 from labels_matter.study.mistakes import salvage
 from labels_matter.study.study import Study
 from labels_matter.workflow.image_sets import PARTS, THINGS
@@ -34,6 +36,7 @@ from labels_matter.workflow.preparations import preparations
 from labels_matter.workflow.problems import Problems
 from labels_matter.workflow.steps import script_function
 
+_NO_FILES = (TOY, STUDYS_SPOSE, RANDOM, WORD_VECTORS, WORDNET)
 _SIDE = 8  # Pictures are decoded only to see that they can be.
 
 
@@ -115,6 +118,8 @@ def _source_key(name: str) -> str:
 
 def _prepare(plan: Plan, problems: Problems) -> None:
     """Run the jobs of the `data` target whose inputs are all here."""
+    for leaks in filter(None, (one.leaks for one in plan.images.values())):
+        write_text(leaks, "set,image\n")  # The search for copies is too slow for a check.
     for job in preparations(plan):
         # The built-in references are known to be sound, and importing torch takes seconds.
         if job.rule == "check_layer" and job.output.stem not in plan.study.custom_references:
@@ -136,7 +141,7 @@ def _count_judgments(plan: Plan, problems: Problems, findings: Findings) -> None
         return
     with problems.under("things_benchmark"):
         if plan.trains:
-            store, barred = open_store(listing), plan.study.images.trains_on_imagenet
+            store, barred = open_store(listing), plan.study.has_seen_imagenet
             fresh = np.array([not (barred and has_letter(i, FROM_IMAGENET)) for i in store.image])
             chosen = choose_photographs(store.image, store.category, fresh, judgments.items)
         else:
@@ -162,6 +167,6 @@ def _find_files(study: Study, problems: Problems) -> None:
     finder = Finder(study.data_dir, study.cache_dir)
     for key, value in study:
         for location in nested(value):
-            if isinstance(location, Location) and key != "taxonomy" and location != TOY:
+            if isinstance(location, Location) and key != "taxonomy" and location not in _NO_FILES:
                 with problems.under(key):
                     finder.local(location)

@@ -13,4 +13,6 @@ class Run(NamedTuple):
     seed: int
 
 
+SPOSE, WORD_VECTORS = Run("spose", NO_SEED), Run("word_vectors", NO_SEED)
+
 RunFiles = Mapping[Run, Path]

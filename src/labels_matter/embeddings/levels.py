@@ -42,7 +42,9 @@ def generate(
     return {level: groupings.clustered(vectors, words, n) for level, n in numbers.items()}
 
 
-def _vectors(grouping: Grouping, files: Sequence[Path], written: Taxonomy, scratch: Path) -> np.ndarray:
+def _vectors(
+    grouping: Grouping, files: Sequence[Path], written: Taxonomy, scratch: Path
+) -> np.ndarray:
     taxonomy = written.by_name()
     if grouping.source == WORD_VECTORS:
         if not files:
@@ -50,7 +52,9 @@ def _vectors(grouping: Grouping, files: Sequence[Path], written: Taxonomy, scrat
         words = taxonomy.column(grouping.words)
         found, problems = vectors_of(files[0] if files else scratch / "toy.bin", set(words))
         if problems:
-            raise InputError("Every category needs a word vector:\n  " + "\n  ".join(sorted(problems)))
+            raise InputError(
+                "Every category needs a word vector:\n  " + "\n  ".join(sorted(problems))
+            )
         return np.array([found[word] for word in words])
     if grouping.source != STUDYS_SPOSE:
         return vectors_of_categories(files[0], taxonomy)

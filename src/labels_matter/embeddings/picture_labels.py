@@ -10,7 +10,14 @@ from labels_matter.common.errors import InputError, suggestion
 from labels_matter.images.naming import rows_named
 from labels_matter.images.selection import Selection
 from labels_matter.io.features import write_features
-from labels_matter.io.spreadsheets import Sheet, find_sheet, is_failed, is_missing, parse_numbers, without_point
+from labels_matter.io.spreadsheets import (
+    Sheet,
+    find_sheet,
+    is_failed,
+    is_missing,
+    parse_numbers,
+    without_point,
+)
 from labels_matter.io.taxonomy_table import NOT_LABELS
 from labels_matter.study.taxonomy import folded
 
@@ -70,7 +77,9 @@ def _hard(sheet: Sheet) -> Votes:
     votes: Votes = defaultdict(Counter)
     for number, cells in sheet.rows():
         if is_failed(cells[label]):
-            raise InputError(f"{sheet.path}, row {number}: {cells[label]} is a formula that failed.")
+            raise InputError(
+                f"{sheet.path}, row {number}: {cells[label]} is a formula that failed."
+            )
         answers = [] if is_missing(cells[label]) else [folded(without_point(cells[label]))]
         votes[folded(cells[image])].update(answers)
     return votes
@@ -82,7 +91,9 @@ def _distributions(sheet: Sheet) -> Votes:
     names = [(k, name) for k, name in enumerate(sheet.header) if name and k != image]
     columns = [k for k, name in names if not NOT_LABELS.fullmatch(name)]
     if summed := [name for _, name in names if name in _SUMMARIES]:
-        raise InputError(f"{sheet.path}: the column {summed[0]!r} would count as a label. Remove it.")
+        raise InputError(
+            f"{sheet.path}: the column {summed[0]!r} would count as a label. Remove it."
+        )
     rows = list(sheet.rows())
     numbers = iter(parse_numbers([cells[k] or "0" for _, cells in rows for k in columns]))
     votes: Votes = {}

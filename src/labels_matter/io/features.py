@@ -13,6 +13,8 @@ from labels_matter.common.errors import InputError
 from labels_matter.io.files import written_aside
 
 FORMAT_VERSION = 1
+# Leads the name of a dataset that holds a reference's features at another of its layers.
+OTHER_LAYER = "layer:"
 _IDS = ("image", "basic")
 
 

@@ -184,7 +184,9 @@ class Loop:
         mixed = any(one.compares_images for one in self.network.blueprint.objectives)
         size = self.training.batch_size
         (total, right), seen = torch.zeros(2, device=images.device), 0
-        for positions, batch in images.epoch(self.seed, 0, size, ()) if mixed else images.in_order():
+        for positions, batch in (
+            images.epoch(self.seed, 0, size, ()) if mixed else images.in_order()
+        ):
             loss, outputs = losses(batch, [one[positions] for one in taught])
             total += loss * len(batch)
             seen += len(batch)

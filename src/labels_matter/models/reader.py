@@ -52,11 +52,17 @@ class Reader:
     """A weights file, ready to look at images."""
 
     def __init__(self, weights: Path, threads: int = 1, gpu: bool = False) -> None:
-        self.device = hardware.start(threads, gpu)
+        self.device, self._weights = hardware.start(threads, gpu), weights
         network, trained = load_network(weights)
         self.network: Network = network.to(self.device).requires_grad_(False)
         self.provenance = {key: value for key, value in trained.items() if key != "history"}
         self.provenance["labels_matter"] = VERSION
+
+    def snapshots(self) -> Iterator[int]:
+        """Become the network as it was after each epoch that was kept, and give that epoch."""
+        for epoch, state in sorted(open_weights(self._weights).get("snapshots", {}).items()):
+            self.network.load_state_dict(state)
+            yield epoch
 
     def batches(self, pixels: np.ndarray, rows: np.ndarray) -> ImageBatches:
         return ImageBatches(pixels, rows, self.network.blueprint.size, self.device)

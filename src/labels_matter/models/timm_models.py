@@ -1,6 +1,6 @@
 """Building timm's architectures at a picture size, and giving them weights with none left out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,10 @@ def create(name: str, size: int | None = None, state: Mapping[str, Tensor] | Non
     """A transformer is built for one size, and timm resamples its weights to another."""
     model = _built(name)
     published = model.pretrained_cfg
-    is_resized = published.get("fixed_input_size") and size not in (None, published["input_size"][1])
+    is_resized = published.get("fixed_input_size") and size not in (
+        None,
+        published["input_size"][1],
+    )
     sized = {"img_size": size} if is_resized else {}
     if state is None:
         return _built(name, **sized) if sized else model
@@ -47,8 +50,8 @@ def read_state(path: Path) -> dict[str, Tensor]:
         ) from error
 
 
-def check_layers(name: str, model: Any, layers: Any) -> None:
-    known = [layer for layer, _ in model.named_modules() if layer]
+def check_layers(name: str, model: Any, layers: Iterable[str], more: Iterable[str] = ()) -> None:
+    known = list(dict.fromkeys([*more, *(layer for layer, _ in model.named_modules() if layer)]))
     for layer in layers:
         if layer not in known:
             raise InputError(
@@ -72,6 +75,8 @@ def _built(name: str, **options: Any) -> Any:
         return timm.create_model(name, **options)
     except (AssertionError, RuntimeError, TypeError) as error:
         if "img_size" in options:
-            raise InputError(f"{name} cannot take the size {options['img_size']}: {error}") from error
+            raise InputError(
+                f"{name} cannot take the size {options['img_size']}: {error}"
+            ) from error
         near = suggestion(name, timm.list_pretrained())
         raise InputError(f"timm cannot build {name!r}: {error}.{near}") from error

@@ -4,6 +4,7 @@ Each trial leaves JSON that says what the published weights have seen, for the r
 """
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,28 +35,30 @@ def check_layer(*, settings: Pretrained, taxonomy: Taxonomy, output: Path) -> No
 def check_encoder(
     *,
     encoder: Encoder,
-    size: int,
+    sizes: Sequence[int],
     batch_size: int,
     layers: Layers | None,
     taxonomy: Taxonomy,
     output: Path,
 ) -> None:
-    module, images = encoder.module(size), torch.zeros(2, size, size, 3, dtype=torch.uint8)
-    try:
-        with torch.no_grad():
-            features, _ = encoder.read(module, encoder.prepare(module, images[:batch_size]))
-    except (AssertionError, RuntimeError, TypeError, ValueError) as error:
-        raise InputError(
-            f"It cannot train on batches of {batch_size} at {size} px: {error}"
-        ) from error
-    if features.shape[1] != encoder.width():
-        raise InputError(f"The number of its features varies with the size, so it needs its own.")
-    if layers:
-        paths = list(encoder.chosen_layers(layers.names).values())
-        if not paths:
-            raise InputError("It lists no stages. Give their names under `layers`.")
-        check_layers("It", module, paths)
-        read_layers(module.eval(), paths, encoder.prepare(module, images), layers.grid or 1)
+    for size in sizes:
+        module, images = encoder.module(size), torch.zeros(2, size, size, 3, dtype=torch.uint8)
+        inputs = encoder.prepare(module.requires_grad_(False), images)
+        try:
+            features, _ = encoder.read(module, inputs[:batch_size])
+        except (AssertionError, RuntimeError, TypeError, ValueError) as error:
+            raise InputError(
+                f"It cannot train on batches of {batch_size} at {size} px: {error}"
+            ) from error
+        if features.shape[1] != encoder.width():
+            raise InputError(
+                "The number of its features varies with the size, so it needs its own."
+            )
+        if layers:
+            if not (paths := list(encoder.chosen_layers(layers.names).values())):
+                raise InputError("It lists no stages. Give their `names` under `layers`.")
+            check_layers("The encoder", module, paths, encoder.layers())
+            read_layers(module.eval(), paths, inputs, layers.grid or encoder.grid)
     write_text(output, json.dumps(_seen(encoder.published, taxonomy)))
 
 

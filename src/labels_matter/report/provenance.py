@@ -19,10 +19,13 @@ from labels_matter.images.sources.source import ImageSource
 from labels_matter.io.assets import Asset
 from labels_matter.io.features import read_provenance
 from labels_matter.io.fingerprints import SAMPLED_FROM_BYTES
+from labels_matter.models.objectives.meanings import OfMeanings
 from labels_matter.study.addresses import TOY
 from labels_matter.study.base import Location
 from labels_matter.study.conditions import PAPER_CONDITIONS
+from labels_matter.study.digests import nested
 from labels_matter.study.judgments import JudgmentsFile
+from labels_matter.study.network import Training
 from labels_matter.study.simulation import Simulation
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy
@@ -100,12 +103,20 @@ def differences(study: Study, taxonomy: Taxonomy, papers: Taxonomy) -> list[tupl
         ("Test pictures", "THINGS", _source(images.test)),
         *study.encoder.departures(images.size),
         ("Learning rate", "not stated", str(training.learning_rate)),
+        ("Schedule", "none", "none" if training.has_one_rate else _schedule(training)),
+        ("Weight decay", "none", str(training.weight_decay or "none")),
         ("Batch size", "64", str(training.batch_size)),
         ("Augmentation", "none mentioned", ", ".join(training.augment) or "none mentioned"),
     ]
     if tables := _word_vectors(study):
+        taught = nested([study.definitions.get(name) for name in study.conditions])
+        scaled = all(one.scaled for one in taught if isinstance(one, OfMeanings))
         of_training.append(
-            ("Word vectors", "fastText, 300 dimensions", f"{', '.join(tables)}; at one length")
+            (
+                "Word vectors",
+                "fastText, 300 dimensions",
+                ", ".join(tables) + "; at one length" * scaled,
+            )
         )
     if study.features_from:  # The study's own settings did not make these features.
         of_training = [("Pictures and training", "the paper's", "the sender's: see Provenance")]
@@ -127,6 +138,10 @@ def differences(study: Study, taxonomy: Taxonomy, papers: Taxonomy) -> list[tupl
     if changed := [key for key, value in study.simulation or () if value != usual[key]]:
         rows.append(("Lupyan's simulation", "Lupyan (2005)", f"other {', '.join(changed)}"))
     return [row for row in rows if row[1] != row[2]]
+
+
+def _schedule(training: Training) -> str:
+    return f"{training.schedule}, after {training.warmup_epochs:g} epochs of warming up"
 
 
 def _shape(taxonomy: Taxonomy) -> str:
@@ -152,9 +167,8 @@ def _judgments(study: Study) -> str:
 
 
 def _word_vectors(study: Study) -> list[str]:
-    definitions = study.definitions
-    stages = (stage for name in study.conditions for stage in definitions[name].stages)
-    needed = (objective.needed_vectors() for stage in stages for objective in stage)
-    tables = [own or study.word_vectors for _, own in filter(None, needed)]
+    taught = nested([study.definitions.get(name) for name in study.conditions])
+    of_words = (one for one in taught if isinstance(one, OfMeanings) and not one.table)
+    tables = [one.word_vectors or study.word_vectors for one in of_words]
     tables += [study.word_vectors] if "word_vectors" in study.references else []
     return sorted({"trained on made-up text" if t == TOY else t.file_name for t in tables})

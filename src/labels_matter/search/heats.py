@@ -14,6 +14,7 @@ from labels_matter.common.representations import PLAIN
 from labels_matter.images.selection import Selection
 from labels_matter.io.files import written_aside
 from labels_matter.io.tables import read_table
+from labels_matter.models.extraction import features_of
 from labels_matter.models.reader import Reader
 from labels_matter.models.training import train_model
 from labels_matter.search.entrants import Entrants, Stage
@@ -43,7 +44,7 @@ def race(
         old.unlink()  # Its checkpoint has it.
     options = {"cap": epochs, "threads": threads, "gpu": gpu, "precision_record": precision_record}
     _train(name, entrants.stages[name], weights, history, **options)
-    features = Reader(weights, threads, gpu).features(images.open(), leaks)[0]
+    features = features_of(Reader(weights, threads, gpu), images.open(), choices.images, leaks)
     try:
         sixths = earned_sixths(choices, features, PLAIN)
     except UndefinedError:  # A network that has collapsed drops out.

@@ -63,7 +63,7 @@ _PUBLISHED = {
         "sha256:e2e59d02197e89776034938e7a73940a0823cacac4b6084b56b1d8959816ff76",
     ),
     SPOSE: Published(("spose_embedding_49d_sorted.txt",)),
-    WORDNET: Published(("wordnet.zip", "wordnet"), "md5:b3f38606f626e54c6f060548546f71f0"),
+    WORDNET: Published(("wordnet.zip",), "md5:b3f38606f626e54c6f060548546f71f0"),
 }
 
 

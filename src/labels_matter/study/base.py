@@ -57,7 +57,9 @@ class OneOf:
         if not isinstance(value, dict):
             raise ValueError(f"{value!r} names no kind. {choices}")
         implied = [
-            kind.kind_name() for kind in self.kinds if (kind.implied_by or kind.kind_name()) in value
+            kind.kind_name()
+            for kind in self.kinds
+            if (kind.implied_by or kind.kind_name()) in value
         ] or ([self.default.kind_name()] if self.default else [])
         if "kind" not in value and len(implied) != 1:
             near = "".join(suggestion(str(key), names) for key in value if not implied)

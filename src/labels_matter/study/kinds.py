@@ -8,6 +8,8 @@ from labels_matter.analysis.kinds.nearest_prototype import NearestPrototype
 from labels_matter.analysis.kinds.of_images import Classification, ModelSimilarity, Robustness
 from labels_matter.analysis.kinds.of_prototypes import CategorySimilarity, Readouts, Triplets
 from labels_matter.analysis.kinds.rsa import Rsa
+from labels_matter.analysis.kinds.search import SearchTable
+from labels_matter.analysis.kinds.sweeps import AtEpochs, AtLayers
 from labels_matter.analysis.measure import Measure
 from labels_matter.images.sources.folder import Folder
 from labels_matter.images.sources.imagenet import Ilsvrc2012, ImageNetClasses
@@ -44,5 +46,5 @@ else:
 # Every study has those of these that it has the data for.
 STANDARD_MEASURES = (
     *(Classification(), Clustering(), Triplets(), Readouts(), Rsa(), Bridge(), Robustness()),
-    *(CategorySimilarity(), ModelSimilarity()),
+    *(CategorySimilarity(), ModelSimilarity(), AtLayers(), AtEpochs(), SearchTable()),
 )

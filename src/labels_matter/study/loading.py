@@ -103,8 +103,9 @@ def _typed(text: str) -> int | str | None:
     return int(text) if _WHOLE_NUMBER.fullmatch(text) else {"null": None}.get(text, text)
 
 
-def _merge(base: Any, over: Any) -> Any:
-    # A timm `model` takes the place of another network, whose settings it does not share.
-    if isinstance(base, Mapping) and isinstance(over, Mapping) and "model" not in {*over} - {*base}:
-        return {**base, **{key: _merge(base.get(key), value) for key, value in over.items()}}
-    return over
+def _merge(base: Any, over: Any, setting: str = "") -> Any:
+    if not (isinstance(base, Mapping) and isinstance(over, Mapping)):
+        return over
+    if setting == "encoder" and "model" in over.keys() - base.keys():
+        return over  # A timm model shares no setting with the network that it replaces.
+    return {**base, **{key: _merge(base.get(key), value, key) for key, value in over.items()}}

@@ -5,21 +5,31 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from labels_matter.common.errors import suggestion
 from labels_matter.common.representations import BOUNDS, SPOSE_FITTED
 from labels_matter.study import addresses
 from labels_matter.study.base import Folder, Location, Name, OneOrMore, Settings, Switch
 from labels_matter.study.benchmark import ThingsBenchmark
-from labels_matter.study.conditions import PRESETS, Condition
+from labels_matter.study.conditions import PRESETS, USUAL_CONDITIONS, Condition
 from labels_matter.study.experiment import Experiment
+from labels_matter.study.groupings import RANDOM, Grouping, level_names
 from labels_matter.study.images import Images
 from labels_matter.study.inference import Inference
 from labels_matter.study.judgments import JudgmentSet, SposeFit
 from labels_matter.study.kinds import STANDARD_MEASURES, AnyEncoder, AnyMeasure
-from labels_matter.study.network import Pretrained, Robustness, Training
+from labels_matter.study.network import FeatureFolder, Layers, Pretrained, Robustness, Training
 from labels_matter.study.rsa import RsaSet
+from labels_matter.study.search import WINNER, Search
 from labels_matter.study.simulation import Simulation
 
 REFERENCE_TITLES = {
@@ -30,6 +40,8 @@ REFERENCE_TITLES = {
 # Rows of the tables that are not models.
 _RESERVED = (SPOSE_FITTED, *BOUNDS)
 _IMAGE_SETS = ("train", "validation", "test", "things", "categories")
+_PRESETS = {name: Condition(**preset) for name, preset in PRESETS.items()}
+
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -48,8 +60,16 @@ def _among(built_in: Iterable[str], custom: str) -> AfterValidator:
     return AfterValidator(known)
 
 
-ConditionName = Annotated[Name, _among(PRESETS, "custom_conditions")]
+ConditionName = Annotated[Name, _among([*PRESETS, WINNER], "custom_conditions")]
 ReferenceName = Annotated[Name, _among(REFERENCE_TITLES, "custom_references")]
+Reference = Annotated[
+    Annotated[Pretrained, Tag("<layer>")] | Annotated[FeatureFolder, Tag("<files>")],
+    Discriminator(lambda one: "<files>" if "features" in _keys(one) else "<layer>"),
+]
+
+
+def _keys(value: Any) -> Iterable[str]:
+    return dict(value) if isinstance(value, dict | Settings) else ()
 
 
 class Study(Settings):
@@ -69,6 +89,9 @@ class Study(Settings):
         None,
         description="The level that splits triplets and orders figures. By default "
         "`superordinate`, or else the first level after `basic`.",
+    )
+    groupings: dict[Annotated[Name, AfterValidator(str.lower)], Grouping] = Field(
+        default_factory=dict, description="Levels to generate, which serve wherever a level does."
     )
     images: Images = Field(description="The pictures.")
 
@@ -90,7 +113,7 @@ class Study(Settings):
         default_factory=dict, description="Your own conditions, which `conditions` can then name."
     )
     conditions: Annotated[tuple[ConditionName, ...], OneOrMore] = Field(
-        tuple(PRESETS), min_length=1, description="The conditions to train."
+        tuple(USUAL_CONDITIONS), min_length=1, description="The conditions to train."
     )
     seeds: Annotated[tuple[Seed, ...], OneOrMore] = Field(
         (0, 1, 2, 3, 4), min_length=1, description="Each condition is trained once for each."
@@ -100,8 +123,21 @@ class Study(Settings):
     )
     training: Training = Field(default_factory=Training, description="How it is trained.")
 
-    custom_references: dict[Name, Pretrained] = Field(
-        default_factory=dict, description="Pretrained layers, which `references` can then name."
+    search: Annotated[Search | None, Switch] = Field(
+        None, description="Race many labellings, and add the best as the condition `best_found`."
+    )
+    layers: Annotated[Layers | None, Switch] = Field(
+        None, description="Take every measure at each block of the network too."
+    )
+    snapshots: Annotated[tuple[Annotated[int, Field(ge=0)], ...], OneOrMore] = Field(
+        (),
+        max_length=100,
+        description="Take every measure after these epochs of each condition's last stage too. 0 "
+        "is its start.",
+    )
+    custom_references: dict[Name, Reference] = Field(
+        default_factory=dict,
+        description="Other people's models and features, which `references` can then name.",
     )
     references: Annotated[tuple[ReferenceName, ...], OneOrMore] = Field(
         (), description="Any of `spose`, `word_vectors`, `vgg16_early` and `custom_references`."
@@ -119,6 +155,7 @@ class Study(Settings):
         addresses.THINGS_CONCEPTS, description="THINGS' concept ids, in the order of its indices."
     )
 
+    wordnet: Location = Field(addresses.WORDNET, description="WordNet 3.0, as NLTK's zip.")
     judgments: Annotated[tuple[JudgmentSet, ...], OneOrMore] = Field(
         (),
         description="Odd-one-out judgments of the categories. Each is `simulated`, a file, or "
@@ -170,9 +207,63 @@ class Study(Settings):
 
     @property
     def definitions(self) -> dict[str, Condition]:
-        """Every condition that the study could train, whether or not it does."""
-        presets = {name: Condition(**preset) for name, preset in PRESETS.items()}
-        return presets | self.custom_conditions
+        """Every condition that the study could train, whether or not it does, but the winner."""
+        return _PRESETS | self.custom_conditions
+
+    @property
+    def all_groupings(self) -> dict[str, Grouping]:
+        """With the random controls that a search adds."""
+        controlled = {one.like for one in self.groupings.values()}
+        controls = {
+            f"{name}_random": Grouping.model_validate({"from": RANDOM, "like": name})
+            for name, one in self.groupings.items()
+            if self.search and self.search.controls
+            if one.source != RANDOM and name not in controlled
+        }
+        return controls | self.groupings
+
+    @property
+    def raced(self) -> dict[str, Condition]:
+        """The search's candidates, and its baseline."""
+        if not self.search:
+            return {}
+        groupings, known = self.all_groupings, self.definitions
+        levels = level_names(groupings)
+        own = [name for name in self.custom_conditions if name not in self.conditions]
+        names = [*self.search.candidates] or [*levels, *own]
+        names += [
+            level
+            for level, (name, number) in levels.items()
+            if self.search.controls and f"{groupings[name].like}_{number}" in names
+        ]
+        return {
+            name: known.get(name) or Condition.model_validate({"stages": [{"labels": name}]})
+            for name in (*names, self.search.baseline)
+        }
+
+    def uses_spose(self, condition: Condition) -> bool:
+        """Whether its labels come from SPoSE, and so from THINGS' judgments."""
+        levels = level_names(self.groupings)
+        derived = {k for k, (name, _) in levels.items() if self.groupings[name].source == "spose"}
+        objectives = (one for stage in condition.stages for one in stage)
+        return any(one.uses_spose or derived & {*one.levels()} for one in objectives)
+
+    @property
+    def judged(self) -> list[str]:
+        """The names of the sets of judgments, with the benchmark's first."""
+        benchmark = [self.things_benchmark.judgments] if self.things_benchmark else []
+        return [one.name for one in (*benchmark, *self.judgments)]
+
+    @property
+    def searched(self) -> str | None:
+        """The judgments of which the search takes a share."""
+        return self.search and (self.search.judgments or next(iter(self.judged), None))
+
+    @property
+    def has_seen_imagenet(self) -> bool:
+        """Pretrained weights are taken to have, unless the study says otherwise."""
+        stated = self.images.from_imagenet is not None
+        return self.images.trains_on_imagenet or (self.encoder.is_pretrained and not stated)
 
     @property
     def all_measures(self) -> tuple[AnyMeasure, ...]:
@@ -181,15 +272,25 @@ class Study(Settings):
     @property
     def pretrained(self) -> dict[str, Pretrained]:
         """The references that are layers of pretrained models."""
-        vgg = Pretrained(model="vgg16.tv_in1k", layer="features.4", grid=7, size=self.images.size)
-        known = {"vgg16_early": vgg} | self.custom_references
+        vgg = Pretrained(
+            model="vgg16.tv_in1k", layer=("features.4",), grid=7, size=self.images.size
+        )
+        own = {k: one for k, one in self.custom_references.items() if isinstance(one, Pretrained)}
+        known = {"vgg16_early": vgg} | own
         untitled = {"title": None}  # so that a new title extracts nothing anew
         return {k: known[k].model_copy(update=untitled) for k in self.references if k in known}
 
     @property
+    def feature_folders(self) -> dict[str, Location]:
+        """The references whose features were made elsewhere."""
+        named = ((name, self.custom_references.get(name)) for name in self.references)
+        return {name: one.features for name, one in named if isinstance(one, FeatureFolder)}
+
+    @property
     def titles(self) -> dict[str, str]:
-        named: dict[str, Condition | Pretrained] = {**self.definitions, **self.custom_references}
+        named: dict[str, Any] = {**self.definitions, **self.custom_references}
         titles = {name: one.title or name for name, one in named.items()} | REFERENCE_TITLES
+        titles.setdefault(WINNER, "Best found")
         return {name: titles[name] for name in (*self.conditions, *self.references)}
 
     # Checked field by field where possible: a model's validator runs only if all fields are sound.
@@ -197,11 +298,15 @@ class Study(Settings):
     @classmethod
     def _named_apart(cls, value: Any, info: ValidationInfo) -> Any:
         match info.field_name:
-            case "conditions" | "references" | "seeds" | "readouts":
+            case "conditions" | "references" | "seeds" | "readouts" | "snapshots":
                 _refuse_repeats(value)
             case "custom_conditions" | "custom_references":
                 earlier = info.data.get("custom_conditions", ())
-                _refuse_repeats([*PRESETS, *REFERENCE_TITLES, *_RESERVED, *earlier, *value])
+                _refuse_repeats(
+                    [*USUAL_CONDITIONS, *REFERENCE_TITLES, *_RESERVED, *earlier, *value]
+                )
+            case "groupings":
+                level_names(value)
             case "measures":
                 _refuse_repeats(name for one in (*STANDARD_MEASURES, *value) for name in one.tables)
             case "judgments":
@@ -239,6 +344,40 @@ class Study(Settings):
         _refuse_repeats((" and ".join(sorted(pair)) for pair in pairs), "Give each pair once.")
         return pairs
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_winner(cls, given: Any) -> Any:
+        if isinstance(given, dict) and str(given.get("search")).lower() not in ("none", "false"):
+            named = given.get("conditions", [*USUAL_CONDITIONS])
+            named = named if isinstance(named, list | tuple) else [named]
+            return given | {"conditions": named if WINNER in named else [*named, WINNER]}
+        return given
+
+    @field_validator("encoder")
+    @classmethod
+    def _takes_the_size(cls, encoder: Any, info: ValidationInfo) -> Any:
+        if "images" in info.data:
+            _check_size(encoder, info.data["images"].size)
+        return encoder
+
+    @field_validator("search")
+    @classmethod
+    def _can_race(cls, search: Search | None, info: ValidationInfo) -> Search | None:
+        if search and search.seed in info.data.get("seeds", ()):
+            raise ValueError(f"the winner needs fresh seeds, and seed {search.seed} is in `seeds`")
+        if search and WINNER in info.data.get("custom_conditions", ()):
+            raise ValueError(f"it names its winner {WINNER}. Rename your own condition")
+        if search and search.size and "encoder" in info.data:
+            _check_size(info.data["encoder"], search.size)
+        return search
+
+    @field_validator("snapshots")
+    @classmethod
+    def _within_training(cls, epochs: tuple[int, ...], info: ValidationInfo) -> tuple[int, ...]:
+        if "training" in info.data and max(epochs, default=0) > info.data["training"].max_epochs:
+            raise ValueError(f"epoch {max(epochs)} lies beyond training.max_epochs")
+        return tuple(sorted(epochs))
+
     @field_validator("training")
     @classmethod
     def _room_to_crop(cls, training: Training, info: ValidationInfo) -> Training:
@@ -250,7 +389,16 @@ class Study(Settings):
     @model_validator(mode="after")
     def _titled_apart(self) -> Self:
         _refuse_repeats(self.titles.values(), "Give each model its own title.")
+        _refuse_repeats([*self.conditions, *self.references])
         return self
+
+
+def _check_size(encoder: AnyEncoder, size: int) -> None:
+    if encoder.sizes and size not in encoder.sizes:
+        raise ValueError(
+            f"the encoder {encoder.kind} takes a size of {', '.join(map(str, encoder.sizes))}, "
+            f"and not {size}. A timm `model` takes others"
+        )
 
 
 def _refuse_repeats(values: Iterable[Any], fix: str = "Leave it out, or use another name.") -> None:

@@ -53,6 +53,15 @@ class Taxonomy:
         )
         return Taxonomy(levels[BASIC], levels, ids)
 
+    def without_ids(self) -> "Taxonomy":
+        return Taxonomy(self.basic, self.levels, {})
+
+    def with_levels(self, columns: Mapping[str, tuple[str, ...]]) -> "Taxonomy":
+        """`columns` have the categories in order of name, whatever the order here."""
+        row = {name: place for place, name in enumerate(self.by_name().basic)}
+        added = {k: tuple(one[row[name]] for name in self.basic) for k, one in columns.items()}
+        return Taxonomy(self.basic, {**self.levels, **added}, self.ids)
+
     def match(self, text: str) -> str | None:
         """The category that `text` names, by its name or else by an id that is its alone."""
         return self._categories.get(folded(text))

@@ -18,6 +18,8 @@ from labels_matter.io.files import write_text
 from labels_matter.study.base import Kind
 from labels_matter.study.digests import digest, nested
 
+TRAINING = "labels_matter.models.training"
+
 _PACKAGE = Path(__file__).parent.parent
 # Parsing every module would double the time of a dry run, so each text is parsed once.
 _MEMOS = Path(".snakemake/labels-matter/code")

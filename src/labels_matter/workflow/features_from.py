@@ -2,15 +2,20 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
+
+from pydantic import ValidationError
 
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
 from labels_matter.io.assets import Finder
 from labels_matter.models.recipe import as_json
 from labels_matter.study.base import Location
+from labels_matter.study.conditions import Condition
+from labels_matter.study.network import Pretrained
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy, folded
 
@@ -36,6 +41,7 @@ def usable_part(study: Study, folder: Path, finder: Finder) -> Study:
         one for one in study.rsa if is_here(one.name, [f for t in one.targets for f in t.files])
     )
     usable = {"things_benchmark": benchmark, "rsa": rsa, "robustness": None, "experiment": None}
+    usable |= {"layers": None, "snapshots": ()}
     return study.model_copy(update=usable)
 
 
@@ -79,14 +85,22 @@ def check_sent(folder: Path, needed: Mapping[Path, Run], study: Study, taxonomy:
 def _other_model(run: Run, made: Mapping[str, Any], study: Study) -> Iterator[str]:
     if "training" in made and (made["model"], made["seed"]) != run:
         yield f"it holds the features of {made['model']}, seed {made['seed']}"
-    if "stages_trained" in made and run.model in study.conditions:
+    if "stages_trained" in made and run.model in {*study.conditions} & study.definitions.keys():
         stages = [list(map(as_json, stage)) for stage in study.definitions[run.model].stages]
-        if made["stages_trained"] != stages:
+        if _completed(made["stages_trained"]) != stages:
             yield f"it was trained on {made['stages_trained']}, and {run.model} is {stages}"
     if pretrained := made.get("pretrained"):
         own = study.pretrained.get(run.model)
-        if not own or (own.model, own.layer) != (pretrained["model"], pretrained["layer"]):
-            yield f"it holds the features of {pretrained['model']} at {pretrained['layer']}"
+        sent = Pretrained.model_validate(pretrained)
+        if not own or (own.model, own.layer) != (sent.model, sent.layer):
+            yield f"it holds the features of {sent.model} at {', '.join(sent.layer)}"
+
+
+def _completed(stages: Any) -> Any:
+    """Recorded stages, with the defaults of the settings that were added since."""
+    with suppress(ValidationError):
+        return [list(map(as_json, stage)) for stage in Condition(stages=stages).stages]
+    return stages
 
 
 def _other_data(path: Path, made: Mapping[str, Any], taxonomy: Taxonomy) -> Iterator[str]:

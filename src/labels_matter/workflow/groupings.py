@@ -30,7 +30,9 @@ def generated_levels(files: InputFiles, fetch: Fetch | None, problems: Problems)
         levels = {level: number for level, (own, number) in names.items() if own == name}
         # The stand-ins let the rest of the study be checked.
         rows = range(len(files.written.basic))
-        made |= {k: tuple(files.taxonomy.basic[r % (n or 2)] for r in rows) for k, n in levels.items()}
+        made |= {
+            k: tuple(files.taxonomy.basic[r % (n or 2)] for r in rows) for k, n in levels.items()
+        }
         with problems.under(f"groupings.{name}"):
             if taken := [level for level in levels if level in written]:
                 raise InputError(f"The taxonomy has a level {taken[0]!r} already. Rename one.")

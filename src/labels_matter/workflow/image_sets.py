@@ -24,6 +24,7 @@ class PlannedImages:
 
     source: Source
     selection: Selection
+    side: int
     leaks: Path | None = None
 
     @property
@@ -53,11 +54,13 @@ def plan_images(
 
     def add_part(part: Part, source: Source, leaks: Path | None = None) -> None:
         selection = select(images, part, store(source), source, taxonomy)
-        sets[part] = PlannedImages(source, holding_out_exemplars(selection, taxonomy), leaks)
+        sets[part] = PlannedImages(
+            source, holding_out_exemplars(selection, taxonomy), images.side, leaks
+        )
 
     def add_whole(name: str, source: Source, leaks: Path | None = None) -> None:
         sets[name] = PlannedImages(
-            source, Selection(store(source), content=source.fingerprint), leaks
+            source, Selection(store(source), content=source.fingerprint), images.side, leaks
         )
 
     with problems.under("images.train"):

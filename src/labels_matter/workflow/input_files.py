@@ -106,7 +106,9 @@ class InputFiles:
             return Asset(self.toy_vectors, digest(self.written.levels))
         return self.find(location)
 
-    def word_vectors(self, level: str, location: Location | None, output: Path | None = None) -> Path:
+    def word_vectors(
+        self, level: str, location: Location | None, output: Path | None = None
+    ) -> Path:
         """A feature file of the level's labels' word vectors."""
         asset, labels = self.word_table(location), self.taxonomy.names(level)
         output = output or self.layout.prepared(f"vectors/{digest(asset, labels)}.h5")
@@ -120,7 +122,11 @@ class InputFiles:
         levels = {name: self.taxonomy.column(name) for name in (BASIC, level)}
         taxonomy = Taxonomy(self.taxonomy.basic, levels, self.taxonomy.ids if assets else {})
         output = self.layout.prepared(f"vectors/{digest(assets, level, levels)}.h5")
-        given = {"path": after[0] if after else assets[0].path, "taxonomy": taxonomy, "level": level}
+        given = {
+            "path": after[0] if after else assets[0].path,
+            "taxonomy": taxonomy,
+            "level": level,
+        }
         return self._add(Preparation("category_vectors", "table", output, given, assets, after))
 
     def picture_labels(self, table: Location | None, level: str | None) -> Path:
@@ -132,7 +138,9 @@ class InputFiles:
         if sets := [self.images[k].selection for k in ("train", "validation") if k in self.images]:
             given = {"path": asset.path, "sets": sets, "classes": classes}
             after = [sets[0].store]
-            self._add(Preparation("picture_labels", "picture_labels", output, given, [asset], after))
+            self._add(
+                Preparation("picture_labels", "picture_labels", output, given, [asset], after)
+            )
         return output
 
     def timm_weights(self, model: str, own: Location | None, size: int | None) -> Path:

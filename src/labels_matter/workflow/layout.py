@@ -29,8 +29,16 @@ class Layout:
         """An input, read and checked."""
         return self.root / "inputs" / name
 
-    def layers(self, reference: str) -> Path:
-        return self.prepared(f"layers/{reference}.txt")
+    def trial(self, reference: str = "") -> Path:
+        """What was found on trying a pretrained reference or, with none, the study's encoder."""
+        return self.prepared(f"trials/{reference}.json" if reference else "encoder.json")
+
+    @property
+    def precision(self) -> Path:
+        return self.root / "models" / "precision.txt"
+
+    def sweep(self, table: str, run: Run) -> Path:
+        return self.work(f"{table}.npz", run)
 
     def judgments(self, name: str) -> Path:
         return self.prepared(f"judgments/{name}.h5")

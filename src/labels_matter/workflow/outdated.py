@@ -12,7 +12,9 @@ from labels_matter.workflow.stamps import Stamps
 def keep_weights(workflow: Any) -> None:
     """Copy the weights that this run will replace. A cluster's failed job would delete them."""
     for job in workflow.dag.needrun_jobs():
-        if job.rule.name.endswith("train_model"):  # a module's rules may have a prefix
+        if job.rule.name.endswith(
+            ("train_model", "train_winner")
+        ):  # a module's rules may have a prefix
             keep_copy(Path(job.output.weights))
 
 

@@ -1,41 +1,51 @@
 """A study, checked against its taxonomy and its files, and laid out as runs. The rules read it."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from labels_matter.analysis.inputs import Benchmark, Categories, Judged
+from labels_matter.analysis.inputs import Benchmark, Categories, Choices, Circular, Judged
+from labels_matter.analysis.measure import Measure
 from labels_matter.common.errors import InputError
-from labels_matter.common.runs import NO_SEED, Run
+from labels_matter.common.runs import NO_SEED, SPOSE, WORD_VECTORS, Run
 from labels_matter.io.assets import Asset, Finder
 from labels_matter.io.taxonomy_table import read_taxonomy
 from labels_matter.models.recipe import Recipe
 from labels_matter.study.addresses import THINGS_REPEATS, TOY
 from labels_matter.study.base import Location
+from labels_matter.study.conditions import Condition
 from labels_matter.study.digests import nested
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
+from labels_matter.study.search import WINNER
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import BASIC, Taxonomy, folded
 from labels_matter.workflow.features_from import check_sent, usable_part
+from labels_matter.workflow.groupings import Fetch, generated_levels
 from labels_matter.workflow.image_sets import THINGS, PlannedImages, plan_images
-from labels_matter.workflow.input_files import InputFiles, LabelVectors
+from labels_matter.workflow.input_files import InputFiles
 from labels_matter.workflow.layout import Layout
 from labels_matter.workflow.problems import Problems
+from labels_matter.workflow.race import Race
 from labels_matter.workflow.records import Records
 from labels_matter.workflow.shipped import ROOT
 from labels_matter.workflow.stages import built_on, no_level, plan_stages
-
-SPOSE, WORD_VECTORS = Run("spose", NO_SEED), Run("word_vectors", NO_SEED)
 
 
 class Plan:
     """Raises an InputError that lists every mistake that can be found without reading the data.
 
     Given `noted`, it adds them to that instead, and raises only if the taxonomy cannot be read.
-    Given `scratch`, it puts there whatever the study would write.
+    Given `scratch`, it puts there whatever the study would write. Given `fetch`, it downloads
+    what generated levels are made from.
     """
 
     def __init__(
-        self, study: Study, noted: Problems | None = None, scratch: Path | None = None
+        self,
+        study: Study,
+        noted: Problems | None = None,
+        scratch: Path | None = None,
+        fetch: Fetch | None = None,
     ) -> None:
         problems = noted or Problems()
         if "data_dir" in study.model_fields_set and not study.data_dir.is_dir():
@@ -45,13 +55,10 @@ class Plan:
                 problems.add(key, f"Snakemake cannot use a path with braces: {folder}")
         self.finder = Finder(study.data_dir, study.cache_dir)
         try:
-            self.listed = _taxonomy(study, self.finder)
+            self.written = _taxonomy(study, self.finder)
         except InputError as error:
             problems.add("taxonomy", str(error))
             problems.raise_any()
-        # The order in which rows are `listed` counts only for the toy world, for judgments that
-        # number their items, and for display.
-        self.taxonomy = self.listed.by_name()
 
         sent = study.features_from
         self.study = study = usable_part(study, sent, self.finder) if sent else study
@@ -59,13 +66,23 @@ class Plan:
         self.layout = Layout(scratch or Path("results", study.name), sent)
         folders = {"results": self.layout.root, "cache": study.cache_dir, "features_from": sent}
         self.records = Records({name: path for name, path in folders.items() if path})
-        self.files = InputFiles(study, self.listed, self.finder, self.layout)
+        self.files = InputFiles(
+            study, self.written, self.written.by_name(), self.finder, self.layout
+        )
+        self.generated = generated_levels(self.files, fetch, problems)
+        self.files.taxonomy = self.files.taxonomy.with_levels(self.generated)
         self.group_level = self._group_level(problems)
+        # The order in which rows are `listed` counts only for the toy world, for judgments that
+        # number their items, and for display.
+        self.listed = self.written.with_levels(self._levels_in_use())
+        self.taxonomy = self.listed.by_name()
         self.stages = plan_stages(study) if self.trains else {}
         self.condition_runs = self.runs_of(study.conditions)
         self.runs = self.runs_of((*study.conditions, *study.references))
         # Those with a vector for each image, and not only for each category.
-        self.image_runs = self.runs_of((*study.conditions, *study.pretrained))
+        self.image_runs = self.runs_of(
+            (*study.conditions, *study.pretrained, *study.feature_folders)
+        )
         self.category_runs = [run for run in self.runs if run not in self.image_runs]
         self.concept_runs = self._concept_runs()
         self.judgments = {one.name: one for one in study.judgments}
@@ -79,15 +96,20 @@ class Plan:
         self.simulated = {
             one.name: one for one in study.judgments if isinstance(one, SimulatedJudgments)
         }
-        self.uses_spose = SPOSE in self.runs or bool(self.simulated)
+        trained = [*self._trained.values(), *study.raced.values()]
+        taught = (one.uses_spose for c in trained for stage in c.stages for one in stage)
+        self.uses_spose = (
+            SPOSE in self.runs or bool(self.simulated) or (self.trains and any(taught))
+        )
         self.rsa_targets = {t.name: (one.name, t) for one in study.rsa for t in one.targets}
 
         # These hold only what was found, so that `check` can go on past a mistake.
         self.images: dict[str, PlannedImages] = {}
         self.judgment_assets: dict[str, list[Asset]] = {}
         self.rsa_assets: dict[str, list[Asset]] = {}
-        self.vectors: dict[Path, LabelVectors] = {}
-        self.reference_vectors: LabelVectors | None = None
+        self.word_table: Asset | None = None
+        self.sent_features: dict[tuple[str, str], Asset] = {}  # by reference and set of images
+        self.race: Race | None = None
         self.concepts: Asset | None = None
         self.spose: list[Asset] = []
         self._find_peoples_data(problems)
@@ -95,9 +117,11 @@ class Plan:
             with problems.under("features_from"):
                 check_sent(sent, self.feature_files(), study, self.taxonomy)
         else:
-            given = study, self.listed, self.finder, self.layout
-            self.images = plan_images(*given, problems, scratch)
+            given = study, self.written, self.finder, self.layout
+            self.images = self.files.images = plan_images(*given, problems, scratch)
             self._find_meanings(problems)
+            self._find_models(problems)
+            self.race = Race(self, problems, scratch) if study.searched else None
         if not noted:
             problems.raise_any()
 
@@ -113,23 +137,15 @@ class Plan:
         return {run: self.layout.features(run, images) for run in chosen}
 
     def feature_files(self) -> dict[Path, Run]:
-        sets = dict.fromkeys(("train", "test", *(s.name for s in self.study.rsa)), self.image_runs)
+        sets = dict.fromkeys(self.measured_sets, self.image_runs)
         sets["categories"] = self.category_runs + [SPOSE] * self.uses_spose
-        if self.study.things_benchmark:
-            sets[THINGS] = self.image_runs + self.concept_runs
+        sets[THINGS] = sets.get(THINGS, []) + self.concept_runs
         return {self.layout.features(run, name): run for name in sets for run in sets[name]}
 
     def recipe(self, run: Run) -> Recipe:
         stage = self.stages[run.model]
-        return stage.recipe(
-            self.study,
-            self.taxonomy,
-            run.seed,
-            self.images["train"].selection,
-            self.images["validation"].selection,
-            lambda level, location: self.files.vectors(level, location).path,
-            self.layout.model(Run(stage.after, run.seed)) if stage.after else None,
-        )
+        before = self.layout.model(Run(stage.after, run.seed)) if stage.after else None
+        return stage.recipe(self.study, self.files, self.images, run.seed, before)
 
     def training_inputs(self, run: Run) -> list[Path]:
         return list({value: None for value in nested(self.recipe(run)) if isinstance(value, Path)})
@@ -150,7 +166,36 @@ class Plan:
         return self.images[images].selection.store if images in self.images else None
 
     def pretrained_weights(self, reference: str) -> Path:
-        return self.study.cache_dir / "pretrained" / f"{self.study.pretrained[reference].model}.pt"
+        settings = self.study.pretrained[reference]
+        return self.files.timm_weights(settings.model, settings.weights, settings.size)
+
+    @property
+    def published_weights(self) -> dict[str, Path]:
+        """Those that are downloaded, by their names in timm."""
+        references = (one.model for one in self.study.pretrained.values() if not one.weights)
+        names = filter(None, [self.study.encoder.published, *references] if self.trains else ())
+        return {name: self.files.timm_weights(name, None, None) for name in names}
+
+    @property
+    def measured_sets(self) -> list[str]:
+        """The sets of images of which every model has features."""
+        benchmark = [THINGS] if self.study.things_benchmark else []
+        return ["train", "test", *(one.name for one in self.study.rsa), *benchmark]
+
+    @property
+    def swept_runs(self) -> dict[str, list[Run]]:
+        """By the table: `layers` or `epochs`."""
+        study = self.study
+        layered = [name for name, one in study.pretrained.items() if one.layer[1:] or study.layers]
+        return {
+            "layers": self.condition_runs * bool(study.layers) + self.runs_of(layered),
+            "epochs": self.condition_runs * bool(study.snapshots),
+        }
+
+    @cached_property
+    def swept(self) -> list[tuple[Measure, Any]]:
+        inputs = ((one, one.sweep_inputs(self)) for one in self.study.all_measures)
+        return [(measure, given) for measure, given in inputs if given is not None]
 
     def prototype_inputs(self, run: Run) -> dict[str, Path | None]:
         has = ["categories"] if run in self.category_runs else ["train", "test"]
@@ -186,7 +231,42 @@ class Plan:
                 layout.judgments(self.repeats.name) if self.repeats else None,
                 things.collection if self.trains else "the pictures that were sent",
             )
-        return Judged(categories, benchmark, study.similarity)
+        return Judged(categories, benchmark, study.similarity, self.circular)
+
+    def choices(self, name: str, file: Path | None = None) -> Choices:
+        """Its taxonomy has no level but that of the groups, so no other makes it out of date."""
+        of_concepts = name not in self.judgments
+        level = None if of_concepts else self.group_level
+        levels = {key: self.taxonomy.column(key) for key in (BASIC, level) if key}
+        taxonomy = Taxonomy(self.taxonomy.basic, levels, self.taxonomy.ids)
+        file = file or self.layout.judgments(name)
+        return Choices(name, file, of_concepts, taxonomy, level, self.study.similarity)
+
+    @property
+    def circular(self) -> Circular:
+        study = self.study
+        models = [name for name, one in self._trained.items() if study.uses_spose(one)]
+        if any(map(study.uses_spose, study.raced.values())):
+            models.append(WINNER)
+        return Circular(tuple(models), self.from_things) if models else Circular()
+
+    @property
+    def from_things(self) -> tuple[str, ...]:
+        """The judgments of the categories that are THINGS' own, or are simulated from SPoSE."""
+        files = (name for name, assets in self.judgment_assets.items() if assets[1:])
+        own = (name for name in files if name in self.judgments)
+        return *self.simulated, *(name for name in own if self.judgment_files[name].needs_concepts)
+
+    @property
+    def _trained(self) -> dict[str, Condition]:
+        known = self.study.definitions
+        return {name: known[name] for name in self.study.conditions if name in known}
+
+    def _levels_in_use(self) -> dict[str, tuple[str, ...]]:
+        """Of the generated levels, only those that a condition learns are measured."""
+        objectives = (one for c in self._trained.values() for stage in c.stages for one in stage)
+        used = {self.group_level, *(level for one in objectives for level in one.levels())}
+        return {level: labels for level, labels in self.generated.items() if level in used}
 
     def _concept_runs(self) -> list[Run]:
         """The references that have a vector for each THINGS concept."""
@@ -211,14 +291,19 @@ class Plan:
         return repeats.model_copy(update={"name": f"{name}.repeats"})
 
     def _group_level(self, problems: Problems) -> str | None:
-        higher = [level for level in self.taxonomy.levels if level != BASIC]
+        higher = [level for level in self.written.levels if level != BASIC]
         if self.study.group_level is None:
             return "superordinate" if "superordinate" in higher else next(iter(higher), None)
-        if folded(self.study.group_level) not in higher:
-            problems.add("group_level", no_level(self.study.group_level, higher))
+        if folded(self.study.group_level) not in (allowed := [*higher, *self.generated]):
+            problems.add("group_level", no_level(self.study.group_level, allowed))
         return folded(self.study.group_level)
 
     def _find_peoples_data(self, problems: Problems) -> None:
+        if self.study.search and self.study.searched not in self.study.judged:
+            known = ", ".join(self.study.judged) or "none: add `judgments` or `things_benchmark`"
+            problems.add("search", f"It needs judgments to choose by. The study has {known}.")
+        if not self.study.search and WINNER in self.study.conditions - self._trained.keys():
+            problems.add("conditions", f"{WINNER} is the winner of a `search`, and there is none.")
         for name, settings in self.judgment_files.items():
             with problems.under(f"judgments.{name}"):
                 self.judgment_assets[name] = self.files.judgment_assets(settings)
@@ -238,15 +323,13 @@ class Plan:
         """The levels and word vectors that conditions name, and what the references need."""
         for model, stage in self.stages.items():
             with problems.under(f"conditions.{model}"):
-                stage.check(self.taxonomy, self.study.encoder)
-            for level, location in stage.word_vectors:
-                if folded(level) in self.taxonomy.levels:
-                    with problems.under("word_vectors"):
-                        vectors = self.files.vectors(level, location)
-                        self.vectors[vectors.path] = vectors
+                stage.check(self.study, self.files)
         if WORD_VECTORS in self.runs:
             with problems.under("word_vectors"):
-                self.reference_vectors = self.files.vectors(BASIC)
+                self.files.word_vectors(
+                    BASIC, None, self.layout.features(WORD_VECTORS, "categories")
+                )
+                self.word_table = self.files.word_table()
         if self.uses_spose and self.study.spose != TOY:
             with problems.under("spose"):
                 files = [
@@ -259,6 +342,18 @@ class Plan:
                         "taxonomy."
                     )
                 self.spose = files
+
+    def _find_models(self, problems: Problems) -> None:
+        """The weights and features that were made elsewhere."""
+        with problems.under("encoder"):
+            self.study.encoder.first_weights(self.files, self.study.images.size)
+        for name in self.study.pretrained:
+            with problems.under(f"custom_references.{name}"):
+                self.pretrained_weights(name)
+        for name, folder in self.study.feature_folders.items():
+            for images in self.measured_sets:
+                with problems.under(f"custom_references.{name}"):
+                    self.sent_features[name, images] = self.files.features(folder, images)
 
 
 def _taxonomy(study: Study, finder: Finder) -> Taxonomy:

@@ -3,6 +3,7 @@
 from functools import cached_property
 from math import ceil
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from labels_matter.analysis.inputs import Choices
@@ -26,9 +27,10 @@ class Race:
         assert plan.study.search, "only a study with a search has a race"
         self._plan, self.settings, study = plan, plan.study.search, plan.study
         self.baseline, cap = self.settings.baseline, study.training.max_epochs
+        self.conditions = study.raced
         self.stages = {
             name: [PlannedTraining(one) for one in condition.stages] or [PlannedTraining(())]
-            for name, condition in study.raced.items()
+            for name, condition in self.conditions.items()
         }
         self.candidates = [name for name in self.stages if name != self.baseline]
         self.epochs = [*(epochs for epochs in self.settings.rounds if epochs < cap), cap]
@@ -36,14 +38,17 @@ class Race:
         self.counts = [len(self.candidates)]
         for _ in self.epochs[1:]:
             self.counts.append(ceil(round(self.counts[-1] * self.settings.keep, 6)))
-        self._study, self.images = study, plan.images
+        self.study, self.images = study, plan.images
         if size := self.settings.size:
             side = round(study.images.side * size / study.images.size)
             smaller = study.images.model_copy(update={"size": size, "stored_size": side})
-            self._study = study.model_copy(update={"images": smaller})
+            self.study = study.model_copy(update={"images": smaller})
             given = plan.written, plan.finder, plan.layout, problems, scratch
-            self.images = plan_images(self._study, *given)
+            self.images = plan_images(self.study, *given)
+        with problems.under("encoder"):
+            study.encoder.first_weights(plan.files, self.study.images.size)
         self._check(problems)
+        self.example = SimpleNamespace(round=1, entrant=self.baseline)  # one job's wildcards
 
     def _check(self, problems: Problems) -> None:
         plan = self._plan
@@ -56,8 +61,11 @@ class Race:
         for name, stages in self.stages.items():
             with problems.under(f"search.{name}"):
                 for stage in stages:
-                    stage.check(plan.files, plan.study)
-                if plan.study.uses_spose(name) and plan.study.searched in plan.from_things:
+                    stage.check(self.study, plan.files)
+                if (
+                    plan.study.uses_spose(self.conditions[name])
+                    and plan.study.searched in plan.from_things
+                ):
                     raise InputError(
                         "Labels from SPoSE cannot race on judgments of the trained categories that "
                         "come from THINGS or from SPoSE. Race on `things_benchmark`."
@@ -100,7 +108,7 @@ class Race:
 
     def of_ranking(self, wildcards: Any) -> dict[str, Any]:
         number = int(wildcards.round)
-        levels, taxonomy = level_names(self._study.all_groupings), self._plan.files.taxonomy
+        levels, taxonomy = level_names(self.study.all_groupings), self._plan.files.taxonomy
         return {
             "heats": self.heats(number),
             "baseline": self.heat(number, self.baseline),
@@ -112,7 +120,7 @@ class Race:
             "groupings": {
                 name: (levels[name][0], len(taxonomy.names(name)))
                 for name in self.stages
-                if name in levels.keys() - self._study.definitions.keys()
+                if name in levels.keys() - self.study.definitions.keys()
             },
         }
 
@@ -136,7 +144,7 @@ class Race:
 
     def _entrants(self, names: list[str], in_full: bool = False) -> Entrants:
         plan = self._plan
-        study, images = (plan.study, plan.images) if in_full else (self._study, self.images)
+        study, images = (plan.study, plan.images) if in_full else (self.study, self.images)
 
         def stage(planned: PlannedTraining) -> Stage:
             recipe = planned.recipe(study, plan.files, images, self.settings.seed)

@@ -72,6 +72,12 @@ class Sizes:
         self.pretrained = needs(2 * _TORCH_MB, core_minutes=most / 100)
         # Features can be twice as wide as the encoder's, and are held in a few copies.
         self.one_run = needs(8 * most * _VECTOR_MB, train**2 / 5e8)
+        points = len(study.snapshots) or 1, 12 if study.layers else 1
+        self.sweep = needs(
+            _TORCH_MB + store_mb + (8 + 2 * points[1]) * most * _VECTOR_MB,
+            max(points) * (train**2 / 5e8 + 5 * ("learned" in study.readouts)),
+            2 * points[0] * most * work / 3 / _PIXELS_A_CORE_MINUTE,
+        )
         self._runs, self._all_runs_mb = len(plan.runs), 8 * most * _VECTOR_MB + 40 * len(plan.runs)
 
     def all_runs(self, minutes_a_run: float) -> Needs:
@@ -80,11 +86,7 @@ class Sizes:
     def preparation(self, rule: str) -> Needs:
         if rule in ("label_vectors", "concept_vectors"):
             return self.word_vectors
-        return (
-            needs(mem_mb=2000)
-            if rule in ("import_judgments", "import_dissimilarities")
-            else needs()
-        )
+        return needs(mem_mb=2000)
 
 
 def _model_mb(asset: Asset) -> float:

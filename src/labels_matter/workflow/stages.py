@@ -1,18 +1,17 @@
 """The trainings behind a study's conditions. Conditions that begin alike share those stages."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from labels_matter.common.errors import InputError, suggestion
-from labels_matter.images.selection import Selection
-from labels_matter.models.encoders.encoder import Encoder
 from labels_matter.models.objectives.objective import Columns, Objective
 from labels_matter.models.recipe import Recipe
-from labels_matter.study.base import Location
 from labels_matter.study.digests import digest
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy, folded
+from labels_matter.workflow.image_sets import PlannedImages
+from labels_matter.workflow.input_files import InputFiles
 
 
 @dataclass(frozen=True)
@@ -26,11 +25,6 @@ class PlannedTraining:
     def has_decoder(self) -> bool:
         return any(one.reconstructs for one in self.objectives)
 
-    @property
-    def word_vectors(self) -> list[tuple[str, Location | None]]:
-        """Each level whose word vectors it needs, with their file if that is not the study's."""
-        return [needed for one in self.objectives if (needed := one.needed_vectors())]
-
     def labels(self, taxonomy: Taxonomy) -> Columns:
         """The columns that it sees, so that edits to the others retrain nothing."""
         levels = sorted({level for one in self.objectives for level in one.levels()})
@@ -38,33 +32,36 @@ class PlannedTraining:
             raise InputError(no_level(unknown[0], list(taxonomy.levels)))
         return {level: taxonomy.column(level) for level in levels}
 
-    def check(self, taxonomy: Taxonomy, encoder: Encoder) -> None:
-        for objective in self.objectives:
-            objective.check(self.labels(taxonomy), encoder)
+    def check(self, study: Study, files: InputFiles) -> None:
+        """Refuse what cannot work, and ask for the files that it needs."""
+        for one in self.objectives:
+            one.check(self.labels(files.taxonomy), study.encoder)
+            if one.compares_images and study.training.batch_size < 3:
+                raise InputError(f"`{one.kind}` compares a batch's images, so it needs three.")
+            one.table_file(files)
 
     def recipe(
         self,
         study: Study,
-        taxonomy: Taxonomy,
+        files: InputFiles,
+        images: Mapping[str, PlannedImages],
         seed: int,
-        train: Selection,
-        validation: Selection,
-        vectors_file: Callable[[str, Location | None], Path],
-        start_from: Path | None,
+        start_from: Path | None = None,
     ) -> Recipe:
-        needed = (one.needed_vectors() for one in self.objectives)
+        size = study.images.size
         return Recipe(
             seed=seed,
             encoder=study.encoder,
             objectives=self.objectives,
             training=study.training,
-            size=study.images.size,
-            basic=taxonomy.basic,
-            labels=self.labels(taxonomy),
-            train=train,
-            validation=validation,
-            vectors=tuple(vectors_file(*one) if one else None for one in needed),
+            size=size,
+            basic=files.taxonomy.basic,
+            labels=self.labels(files.taxonomy),
+            train=images["train"].selection,
+            validation=images["validation"].selection,
+            vectors=tuple(one.table_file(files) for one in self.objectives),
             start_from=start_from,
+            first_weights=None if start_from else study.encoder.first_weights(files, size),
         )
 
 
@@ -82,14 +79,14 @@ def plan_stages(study: Study) -> dict[str, PlannedTraining]:
     for name, condition in definitions.items():
         names.setdefault(condition.stages, name)
     stages: dict[str, PlannedTraining] = {}
-    for name in study.conditions:
+    for name in filter(definitions.__contains__, study.conditions):
         steps, after = definitions[name].stages, None
         for count in range(1, len(steps)):
             early = names.get(steps[:count])
             if early is None:
                 # It is named by what it trains, so it outlasts the condition that asked for it.
                 early = f"stage.{digest(steps[:count])[:8]}"
-                while early in stages:  # They differ only in their files of word vectors.
+                while early in stages:  # They differ only in their files.
                     early += "-other"
                 names[steps[:count]] = early
             stages[early], after = PlannedTraining(steps[count - 1], after), early

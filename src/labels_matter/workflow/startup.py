@@ -13,16 +13,18 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 
 from labels_matter.common.errors import InputError
+from labels_matter.io.assets import Asset
+from labels_matter.study.addresses import published
+from labels_matter.study.base import Location
 from labels_matter.study.digests import digest
 from labels_matter.study.loading import load_study
-from labels_matter.workflow.code import code_digest
+from labels_matter.workflow.code import TRAINING, code_digest
 from labels_matter.workflow.job import CARDS_VARIABLE, asks_for_gpu
 from labels_matter.workflow.layout import Layout
 from labels_matter.workflow.plan import Plan
 from labels_matter.workflow.shipped import SHELL_VARIABLE, STUDIES
 from labels_matter.workflow.signals import make_sigterm_safe
 
-TRAINING = "labels_matter.models.training"
 _STUDIES_VARIABLE = "LABELS_MATTER_STUDIES"
 _PLAIN_PATH_VARIABLE = "LABELS_MATTER_PLAIN_PATH"
 
@@ -48,9 +50,18 @@ def start(workflow: Any, config: Mapping[str, Any]) -> Plan:
             given = workflow.config_settings
             shell = Path(os.environ.get(SHELL_VARIABLE, ".")).resolve()
             study = load_study(given.configfiles or [STUDIES["paper"]], given.config, shell)
-        plan = Plan(study)
+        fetches = workflow.is_main_process and not workflow.output_settings.dryrun
+        plan = Plan(study, fetch=_fetch if fetches else None)
         _hold_still(plan, workflow)
     return plan
+
+
+def _fetch(asset: Asset) -> None:
+    """A grouping's source is needed before the jobs can be planned."""
+    if asset.url:
+        from labels_matter.io.download import download, refresh  # requests is slow to import
+
+        (download if published(Location(asset.url)) else refresh)(asset)
 
 
 @contextmanager
@@ -90,7 +101,13 @@ def _answer_for_slurm() -> None:
 
 def _hold_still(plan: Plan, workflow: Any) -> None:
     """A cluster's job reads the study again, and one run must not mix two versions of it."""
-    now = digest(repr(plan.study), plan.listed, plan.assets, code_digest(TRAINING, plan.study))
+    now = digest(
+        repr(plan.study),
+        plan.files.taxonomy,
+        plan.listed,
+        plan.assets,
+        code_digest(TRAINING, plan.study),
+    )
     begun = os.environ.get(_STUDIES_VARIABLE, "")
     if workflow.is_main_process:
         os.environ[_STUDIES_VARIABLE] = f"{begun} {now}"  # modules may bring several

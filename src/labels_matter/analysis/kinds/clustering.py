@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from labels_matter.analysis.measure import Measure
+from labels_matter.analysis.measure import Measure, Sweep
 from labels_matter.common.runs import RunFiles
 
 if TYPE_CHECKING:
@@ -25,3 +25,11 @@ class Clustering(Measure):
 
         tabulate_clustering(given, "train", self.writer(layout))
         tabulate_clustering(given, "test", self.writer(layout, "clustering_test"))
+
+    def sweep_inputs(self, plan: Plan) -> Any:
+        return plan.taxonomy, plan.group_level
+
+    def sweep(self, given: Any) -> Sweep:
+        from labels_matter.analysis.swept import OfClustering
+
+        return OfClustering(*given)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from labels_matter.analysis.measure import Measure
+from labels_matter.analysis.measure import Measure, Sweep
 from labels_matter.common.runs import RunFiles
 
 if TYPE_CHECKING:
@@ -24,6 +24,14 @@ class Classification(Measure):
         from labels_matter.analysis.classification import tabulate_classification
 
         tabulate_classification(given, self.writer(layout))
+
+    def sweep_inputs(self, plan: Plan) -> Any:
+        return ()
+
+    def sweep(self, given: Any) -> Sweep:
+        from labels_matter.analysis.swept import OfLabels
+
+        return OfLabels(*given)
 
 
 class Robustness(Measure):

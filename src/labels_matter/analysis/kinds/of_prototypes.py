@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from labels_matter.analysis.inputs import Judged
-from labels_matter.analysis.measure import Measure
+from labels_matter.analysis.measure import Measure, Sweep
+from labels_matter.common.representations import PLAIN
 from labels_matter.common.runs import RunFiles
 
 if TYPE_CHECKING:
@@ -13,7 +14,21 @@ if TYPE_CHECKING:
     from labels_matter.workflow.plan import Plan
 
 
-class Triplets(Measure):
+class _OfChoices(Measure):
+    def readouts(self, plan: Plan) -> tuple[str, ...]:
+        return (PLAIN,)
+
+    def sweep_inputs(self, plan: Plan) -> Any:
+        sets = [plan.choices(name) for name in plan.study.judged]
+        return sets, self.readouts(plan), plan.circular
+
+    def sweep(self, given: Any) -> Sweep:
+        from labels_matter.analysis.swept import OfChoices
+
+        return OfChoices(*given)
+
+
+class Triplets(_OfChoices):
     kind: Literal["triplets"] = "triplets"
     title = "odd one out"
     more_tables = ("disagreements", "exclusions", "photographs")
@@ -27,12 +42,15 @@ class Triplets(Measure):
         tabulate_triplets(given, self.writer(layout))
 
 
-class Readouts(Measure):
+class Readouts(_OfChoices):
     kind: Literal["readouts"] = "readouts"
     title = "the other readouts"
 
     def inputs(self, plan: Plan) -> tuple[Judged, tuple[str, ...]] | None:
         return (plan.judged, plan.study.readouts) if plan.study.readouts else None
+
+    def readouts(self, plan: Plan) -> tuple[str, ...]:
+        return plan.study.readouts
 
     def minutes_a_run(self, given: tuple[Judged, tuple[str, ...]]) -> float:
         return 5 if "learned" in given[1] else 1

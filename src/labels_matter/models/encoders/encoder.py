@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -36,6 +37,11 @@ class Encoder(Kind):
     def layers(self) -> dict[str, str]:
         """Its layers from first to last, each with its name in the module's `named_modules()`."""
 
+    def chosen_layers(self, names: Sequence[str]) -> dict[str, str]:
+        """Those of `layers`, or of the module's own, that have these names; with none, all."""
+        own = self.layers()
+        return {name: own.get(name, name) for name in names} or own
+
     @abstractmethod
     def prepare(self, module: nn.Module, images: Tensor) -> Tensor:
         """The module's inputs, from uint8 images of n × side × side × RGB."""
@@ -43,8 +49,17 @@ class Encoder(Kind):
     def start(self, module: nn.Module, images: ImageBatches, draws: Generator) -> None:
         """Set the module's first weights, and what it takes from the training images."""
 
-    def first_weights(self, files: InputFiles) -> Path | None:
+    def first_weights(self, files: InputFiles, size: int) -> Path | None:
         """Ask `files` for the weights that it starts from, if it does not draw its own."""
+        return None
+
+    @property
+    def is_pretrained(self) -> bool:
+        return False
+
+    @property
+    def published(self) -> str | None:
+        """timm's name of the weights that it starts from, if they are downloaded."""
         return None
 
     def load(self, module: nn.Module, size: int, state: dict[str, Tensor]) -> None:

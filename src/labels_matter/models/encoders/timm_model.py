@@ -22,7 +22,9 @@ class TimmModel(Encoder):
     """A model of timm without its classifier. Its features are those that the classifier read."""
 
     kind: Literal["timm"] = Field("timm", description="It can be left out, given `model`.")
-    model: TimmName = Field(description="Its name in timm, such as `resnet18` or `vit_tiny_patch16_224`.")
+    model: TimmName = Field(
+        description="Its name in timm, such as `resnet18` or `vit_tiny_patch16_224`."
+    )
     pretrained: bool = Field(False, description="Start from its published weights.")
     weights: Location | None = Field(
         None, description="Start from this `.safetensors` or PyTorch file of its weights."
@@ -57,9 +59,16 @@ class TimmModel(Encoder):
     def layers(self) -> dict[str, str]:
         return {name: name for name in _outline(self.model)[1]}
 
-    def first_weights(self, files: InputFiles) -> Path | None:
-        is_given = self.pretrained or self.weights
-        return files.timm_weights(self.model, self.weights) if is_given else None
+    def first_weights(self, files: InputFiles, size: int) -> Path | None:
+        return files.timm_weights(self.model, self.weights, size) if self.is_pretrained else None
+
+    @property
+    def is_pretrained(self) -> bool:
+        return self.pretrained or self.weights is not None
+
+    @property
+    def published(self) -> str | None:
+        return self.model if self.pretrained and not self.weights else None
 
     def load(self, module: nn.Module, size: int, state: dict[str, Tensor]) -> None:
         module.load_state_dict(self._module(size, state).state_dict())
@@ -72,7 +81,7 @@ class TimmModel(Encoder):
 
     @property
     def title(self) -> str:
-        start = "pretrained" if self.pretrained or self.weights else "from scratch"
+        start = "pretrained" if self.is_pretrained else "from scratch"
         return f"{self.model}, {start}" + (f", frozen up to {self.frozen}" if self.frozen else "")
 
 

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 class Contrastive(Objective):
     """Tell which of a batch's views come from the same image, as SimCLR does. It needs no labels."""
 
-    kind: Literal["contrastive"] = Field("contrastive", description="Names it.")
+    kind: Literal["contrastive"] = Field("contrastive", description="It can be left out.")
+    contrastive: Literal[True] = Field(
+        True, description="Names it, as in `{contrastive: true, weight: 2}`."
+    )
     temperature: float = Field(0.5, gt=0, description="Divides the cosines between views.")
     augment: tuple[Augmentation, ...] = Field(
         ("resized_crop", "flip", "colour", "greyscale"),

@@ -44,7 +44,9 @@ class Similarities(OfMeanings):
         import torch.nn.functional as F
 
         pairs = ~torch.eye(len(output), dtype=torch.bool, device=output.device)
-        ours, theirs = ((one @ one.T)[pairs] for one in (F.normalize(output), truth @ head.meanings))
+        ours, theirs = (
+            (one @ one.T)[pairs] for one in (F.normalize(output), truth @ head.meanings)
+        )
         return 1 - F.cosine_similarity(ours - ours.mean(), theirs - theirs.mean(), dim=0)
 
     @property
