@@ -9,6 +9,7 @@ from labels_matter.analysis.kinds.of_images import Classification, ModelSimilari
 from labels_matter.analysis.kinds.of_prototypes import CategorySimilarity, Readouts, Triplets
 from labels_matter.analysis.kinds.rsa import Rsa
 from labels_matter.analysis.measure import Measure
+from labels_matter.images.sources.cifar100 import Cifar100
 from labels_matter.images.sources.folder import Folder
 from labels_matter.images.sources.imagenet import Ilsvrc2012, ImageNetClasses
 from labels_matter.images.sources.images_92 import Images92
@@ -31,7 +32,15 @@ if TYPE_CHECKING:
     AnyMeasure = Measure
 else:
     AnyImageSource = one_of(
-        Ilsvrc2012, ImageNetClasses, TinyImageNet, Things, ThingsCc0, Folder, Toy, Images92
+        Ilsvrc2012,
+        ImageNetClasses,
+        TinyImageNet,
+        Cifar100,
+        Things,
+        ThingsCc0,
+        Folder,
+        Toy,
+        Images92,
     )
     AnyEncoder = one_of(Cnn, default=Cnn)
     AnyObjective = one_of(Pixels, Labels, Vectors)
