@@ -11,6 +11,7 @@ from labels_matter.analysis.kinds.rsa import Rsa
 from labels_matter.analysis.kinds.search import SearchTable
 from labels_matter.analysis.kinds.sweeps import AtEpochs, AtLayers
 from labels_matter.analysis.measure import Measure
+from labels_matter.images.sources.cifar100 import Cifar100
 from labels_matter.images.sources.folder import Folder
 from labels_matter.images.sources.imagenet import Ilsvrc2012, ImageNetClasses
 from labels_matter.images.sources.images_92 import Images92
@@ -37,7 +38,15 @@ if TYPE_CHECKING:
     AnyMeasure = Measure
 else:
     AnyImageSource = one_of(
-        Ilsvrc2012, ImageNetClasses, TinyImageNet, Things, ThingsCc0, Folder, Toy, Images92
+        Ilsvrc2012,
+        ImageNetClasses,
+        TinyImageNet,
+        Cifar100,
+        Things,
+        ThingsCc0,
+        Folder,
+        Toy,
+        Images92,
     )
     AnyEncoder = one_of(Cnn, TimmModel, default=Cnn)
     AnyObjective = one_of(Pixels, Labels, Vectors, Similarities, PictureLabels, Contrastive)
