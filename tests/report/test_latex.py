@@ -65,6 +65,15 @@ def test_a_long_and_wide_table_loses_no_number(tmp_path, size):
     assert "Table 1, continued" in text and "Table 2" not in text
 
 
+@pytest.mark.parametrize("size", ["10pt", "11pt", "12pt"])
+def test_a_long_table_without_intervals_fits_the_page(tmp_path, size):
+    rows = [Row(f"Model {n}", {"a": Cell(n)}) for n in range(150)]
+    table = Table("t", "Title", "A note. " * 60, [Column("a", "Score")], [Section("Part", rows)])
+    text = compiled([table], tmp_path, size)
+    assert re.findall(r"(\d+)\.000", text) == list(map(str, range(150)))
+    assert text.count("Score") == text.count("Part") > 2
+
+
 def test_greek_and_signs_are_typeset_and_other_scripts_shown_by_their_codes(tmp_path):
     text = compiled([table_of(["α ≥ 0.5", "中文", "Mañana", "a--b"])], tmp_path)
     assert "α ≥ 0.5" in text and "[4E2D][6587]" in text.replace(" ", "") and "a--b" in text

@@ -1,7 +1,7 @@
 """A table as LaTeX that fits the pages of a plain `article`, and needs only booktabs.
 
-TeX lets a table run off the page, so sizes are estimated here, in ems and lines of the table's
-8 pt type. A wide table is cut between columns, and a long one goes on in further floats.
+TeX lets a table run off the page, so text is wrapped here, to widths in ems of the table's 8 pt
+type. A line of LaTeX then prints as about one line, which gives a table's height.
 """
 
 import math
@@ -9,15 +9,18 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import zip_longest
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
 from labels_matter.report.table import NOT_MEASURED, Shown, Table
 
 # The least that an article has, at 10, 11 or 12 pt.
-_PAGE_EMS, _PAGE_LINES = 40.3, 56
-_GAP_EMS, _HEADING_EMS, _NAME_EMS = 0.8, 5.0, 9.0
+_PAGE_EMS, _PAGE_LINES = 40.3, 54
+_GAP_EMS, _LONGEST_WORD_EMS = 0.8, 7.0
+_NAME_COLUMNS = 2  # Columns share the width equally, and the rows' names count as this many.
+_CLOSER = r"\\[-2pt]"  # between the lines of one row
 _TINY = 0.8  # an interval's width, against that of the same text in the table's size
 
 _SPECIAL = {
@@ -59,29 +62,13 @@ _STAND_IN = (
 )
 
 
-class _Line(NamedTuple):
-    """A row of a tabular, the lines that it takes, and the heading of its section."""
-
-    latex: str
-    height: float
-    section: str = ""
-
-
 def as_latex(table: Table) -> str:
     label = f"tab:{table.name}"
-    note = rf"\par\medskip\raggedright {_escaped(table.note)}"
-    titles = 2 + 1.6 * math.ceil(_ems(f"Table 10: {table.title}") * 1.5 / _PAGE_EMS)
-    floats = _floats(table, _PAGE_LINES - titles - math.ceil(_ems(table.note) / _PAGE_EMS))
+    caption = rf"\caption{{{_escaped(table.title)}}}\label{{{label}}}"
+    continued = rf"{{\normalsize\tablename~\ref{{{label}}}, continued\par}}\medskip"
     lines = [r"% Needs \usepackage{booktabs}"]
-    for number, tabulars in enumerate(floats):
-        title = _escaped(table.title)
-        body = [
-            rf"{{\normalsize\tablename~\ref{{{label}}}, continued\par}}\medskip"
-            if number
-            else rf"\caption{{{title}}}\label{{{label}}}",
-            "\n\\par\\medskip\n".join(tabulars),
-            *([note] if number == len(floats) - 1 else []),
-        ]
+    for number, body in enumerate(_floats(table)):
+        body = [continued if number else caption, *body]
         lines += [
             r"\begin{table}[htbp]",
             r"\centering\fontsize{8}{9.5}\selectfont\def\tiny{\fontsize{5}{6}\selectfont}",
@@ -94,110 +81,70 @@ def as_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _floats(table: Table, room: float) -> list[list[str]]:
-    """The tabulars of each float, which together take at most `room` lines."""
+def _floats(table: Table) -> list[list[str]]:
+    """The lines of each float: as many tabulars as fit under the caption, and at last the note."""
+    room = _PAGE_LINES - 1.6 * len(_wrapped(f"Table 10: {table.title}", _PAGE_EMS / 1.5))
     floats: list[list[str]] = [[]]
-    left = room
-    for columns in _column_groups(table):
-        head, *rows = _lines(table, columns)
-        if floats[-1] and _height([head, *_sectioned(rows)]) > left:
-            floats, left = [*floats, []], room
-        while True:
-            count = 1
-            while count < len(rows) and _height([head, *_sectioned(rows[: count + 1])]) <= left:
-                count += 1
-            body, rows = list(_sectioned(rows[:count])), rows[count:]
-            floats[-1].append(_tabular(head, body, len(columns)))
-            left -= _height([head, *body])
-            if not rows:
-                break
-            floats, left = [*floats, []], room
+    for tabular in (tabular for part in _parts(table) for tabular in _tabulars(part, room)):
+        if floats[-1] and _height(floats[-1] + tabular) > room:
+            floats.append([])
+        floats[-1] += tabular
+    if _height(floats[-1]) + _ems(table.note) / _PAGE_EMS > room:
+        floats.append([])
+    floats[-1].append(rf"\raggedright {_escaped(table.note)}")
     return floats
 
 
-def _height(lines: Sequence[_Line]) -> float:
-    return sum(line.height for line in lines)
+def _height(lines: Sequence[str]) -> float:
+    return sum(0.8 if line.endswith(_CLOSER) else 1 for line in lines)
 
 
-def _sectioned(rows: Sequence[_Line]) -> Iterator[_Line]:
-    """The rows with their sections' headings, so that a table that goes on repeats its last."""
-    section = ""
-    for row in rows:
-        if row.section != section and row.section:
-            lines = [rf"\emph{{{line}}}" for line in _wrapped(row.section, _PAGE_EMS / 1.5)]
-            yield _Line(rf"\addlinespace\rlap{{{_stack(lines, 't', 'l')}}}", len(lines) + 0.6)
-        elif row.section != section:
-            yield _Line("", 1)
-        section = row.section
-        yield row
+def _parts(table: Table) -> Iterator[Table]:
+    """The table cut between columns, into the fewest even parts that fit the page's width."""
+    columns = table.columns
+    cells = [cell for _, rows in table.sections for row in rows for cell in table.texts(row)]
+    widths = [max(_ems(cell.estimate), _TINY * _ems(cell.interval)) for cell in cells]
+    words = (word for column in columns for word in re.split("[ -]", column.heading))
+    widths += [min(_ems(word), _LONGEST_WORD_EMS) for word in words]
+    most = int(_PAGE_EMS / (max(widths, default=0) + _GAP_EMS)) - _NAME_COLUMNS
+    count = math.ceil(len(columns) / max(most, 1))
+    for number in range(count):
+        start, stop = (len(columns) * n // count for n in (number, number + 1))
+        yield replace(table, all_columns=columns[start:stop])
 
 
-def _tabular(head: _Line, body: Sequence[_Line], columns: int) -> str:
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{@{{}}l{'c' * columns}@{{}}}}",
-            r"\toprule",
-            rf"{head.latex} \\",
-            r"\midrule",
-            *(rf"{line.latex} \\" for line in body),
-            r"\bottomrule",
-            r"\end{tabular}",
-        ]
-    )
+def _tabulars(table: Table, room: float) -> Iterator[list[str]]:
+    """The table cut between rows. Each piece repeats the headings, and that of its section."""
+    share = _PAGE_EMS / (len(table.columns) + _NAME_COLUMNS)
+    headings = [_wrapped(column.heading, share - _GAP_EMS) for column in table.columns]
+    start = rf"\begin{{tabular}}{{@{{}}l{'c' * len(headings)}@{{}}}}\toprule"
+    head = [start, *_lines([[_escaped(table.stub)], *headings]), r"\midrule"]
+    end = r"\bottomrule\end{tabular}\par\medskip"
+    body: list[str] = []
+    for heading, rows in table.sections:
+        above = [rf"\rlap{{\emph{{{line}}}}} \\" for line in _wrapped(heading, 3 * share)]
+        for number, row in enumerate(rows):
+            name = _wrapped(row.label, _NAME_COLUMNS * share)
+            lines = _lines([name, *map(_cell, table.texts(row))])
+            if body and _height([*head, *body, *above, *lines, end]) > room:
+                yield [*head, *body, end]
+                body = []
+            if not (body and number):
+                body += [r"\addlinespace", *above] if body else above
+            body += lines
+    yield [*head, *body, end]
 
 
-def _column_groups(table: Table) -> list[dict[int, float]]:
-    """The fewest even groups of columns that fit beside the names, each as index to width."""
-    rows = [row for section in table.sections for row in section.rows]
-    widths = [_HEADING_EMS] * len(table.columns)
-    for index, column in enumerate(table.columns):
-        cells = [table.texts(row)[index] for row in rows]
-        widths[index] = max(
-            min(_ems(column.heading), _HEADING_EMS * (2 if len(widths) < 4 else 1)),
-            *(min(_ems(word), 2 * _HEADING_EMS) for word in column.heading.split()),
-            *(max(_ems(cell.estimate), _TINY * _ems(cell.interval)) for cell in cells),
-        )
-    names = min(_NAME_EMS, max(map(_ems, [table.stub, *(row.label for row in rows)])))
-    indexed = list(enumerate(widths))
-    for count in range(1, len(widths) + 1):
-        size = math.ceil(len(widths) / count)
-        groups = [dict(indexed[start : start + size]) for start in range(0, len(widths), size)]
-        if size == 1 or all(_beside(group) >= names for group in groups):
-            return groups
-    return [{}]
+def _lines(cells: Sequence[Sequence[str]]) -> list[str]:
+    """A row whose cells may take several lines, as a row of the tabular for each line."""
+    lines = [" & ".join(line) for line in zip_longest(*cells, fillvalue="")]
+    return [f"{line} {_CLOSER}" for line in lines[:-1]] + [rf"{lines[-1]} \\"]
 
 
-def _beside(columns: dict[int, float]) -> float:
-    """The width that is left for the rows' names."""
-    return _PAGE_EMS - sum(width + _GAP_EMS for width in columns.values())
-
-
-def _lines(table: Table, columns: dict[int, float]) -> Iterator[_Line]:
-    """The headings, and then each row."""
-    room = _beside(columns)
-    headings = [_wrapped(table.columns[index].heading, width) for index, width in columns.items()]
-    cells = [_escaped(table.stub), *(_stack(lines, "b", "c") for lines in headings)]
-    yield _Line(" & ".join(cells), max(map(len, headings), default=1) + 2.5)
-    for section in table.sections:
-        for row in section.rows:
-            name = _wrapped(row.label, room)
-            shown = [cell for index, cell in enumerate(table.texts(row)) if index in columns]
-            height = max(len(name), 1.8 if any(cell.interval for cell in shown) else 1)
-            cells = [_stack(name, "t", "l"), *map(_cell, shown)]
-            yield _Line(" & ".join(cells), height, section.heading)
-
-
-def _cell(cell: Shown) -> str:
+def _cell(cell: Shown) -> list[str]:
     estimate = _escaped(cell.estimate.replace("-", "−")).replace(NOT_MEASURED, "--")
     interval = cell.interval.replace("-", "$-$")
-    return _stack([estimate, rf"[-3pt]\tiny {interval}"], "t", "c") if interval else estimate
-
-
-def _stack(lines: Sequence[str], baseline: str, align: str) -> str:
-    if len(lines) < 2:
-        return "".join(lines)
-    start = rf"\begin{{tabular}}[{baseline}]{{@{{}}{align}@{{}}}}"
-    return start + r"\\".join(lines) + r"\end{tabular}"
+    return [estimate, rf"\tiny {interval}"] if interval else [estimate]
 
 
 def _wrapped(text: str, width: float) -> list[str]:
