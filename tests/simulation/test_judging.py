@@ -89,7 +89,7 @@ def planted(low_gain=(0, 0, 0)):
     scores += np.array(cells)[:, None, :, None, None, None]
     scores[..., 1, 0] -= 0.2
     scores[0, :, 0, :, :, 0, 0] -= low_gain
-    return Means([Outcome([], [1, 2, 3], part, np.empty(0)) for part in scores])
+    return Means([Outcome([], part, np.empty(0)) for part in scores])
 
 
 def judge(settings=None, **worlds):

@@ -10,13 +10,22 @@ from labels_matter.simulation.paper import ACCURACY
 from labels_matter.simulation.stimuli import ITEMS
 
 Expected = Literal["above zero", "below zero", "no effect", "near perfect"]
-_REBUILT, _PROTOTYPE = "reconstruction_error", "prototype_error"
+When = Literal["last epoch", "mean over training", "every checkpoint"]
+_REBUILT, _PROTOTYPE, _HIDDEN = "reconstruction_error", "prototype_error", "hidden_separation"
 _METRICS = {
     "accuracy": "accuracy",
     _REBUILT: "reconstruction error",
     _PROTOTYPE: "error to the prototype",
-    "hidden_separation": "share of hidden variance between categories",
+    _HIDDEN: "share of hidden variance between categories",
 }
+# What the paper says that labels do to each metric, in words and as a sign.
+_EFFECTS: dict[str, tuple[str, Expected]] = {
+    "accuracy": ("raise accuracy", "above zero"),
+    _REBUILT: ("worsen reconstruction", "above zero"),
+    _PROTOTYPE: ("bring outputs nearer the prototype", "below zero"),
+    _HIDDEN: ("make the hidden layer more categorical", "above zero"),
+}
+_TIMES = {"mean over training": "Over training", "every checkpoint": "At every point of training"}
 
 
 class Means:
@@ -38,169 +47,104 @@ class Means:
         return self.level(variability, True, *of) - self.level(variability, False, *of)
 
 
-class Quantity(NamedTuple):
-    description: str
-    value: Callable[[Means], np.ndarray]
-
-
 class Claim(NamedTuple):
+    """`value` gives the number that is judged, and `measure` says what that is."""
+
     statement: str
     paper_figure: str
     expected: Expected
-    quantity: Quantity
-    when: Literal["last epoch", "mean over training", "every checkpoint"] = "last epoch"
+    measure: str
+    value: Callable[[Means], np.ndarray]
+    when: When = "last epoch"
     paper_value: float | None = None
 
 
-def _gain(variability: str, metric: str = "accuracy", items: str = "trained") -> Quantity:
-    description = f"{_METRICS[metric]}, labelled minus unlabelled"
-    return Quantity(description, lambda m: m.gain(variability, metric, items))
+def _effect(
+    variability: str,
+    figure: str,
+    metric: str = "accuracy",
+    items: str = "trained",
+    when: When = "last epoch",
+    absent: bool = False,
+) -> Claim:
+    """That labels have their effect on the metric or, if it is `absent`, that they have none."""
+    effect, expected = _EFFECTS[metric]
+    if absent:
+        effect, expected = f"do not change {_METRICS[metric]}", "no effect"
+    subject = f"{_TIMES[when]}, labels" if when in _TIMES else "Labels"
+    return Claim(
+        f"{subject} {effect} for {items} {variability}-variability items",
+        figure,
+        expected,
+        f"{_METRICS[metric]}, labelled minus unlabelled",
+        lambda m: m.gain(variability, metric, items),
+        when,
+    )
 
 
-def _interaction(metric: str = "accuracy", items: str = "trained") -> Quantity:
-    return Quantity(
+def _printed_gain(items: str, figure: str) -> Claim:
+    """The gain in accuracy at high variability, whose size the paper gives too."""
+    size = ACCURACY["labelled", "high", items][0] - ACCURACY["unlabelled", "high", items][0]
+    return _effect("high", figure, items=items)._replace(paper_value=size)
+
+
+def _interaction(figure: str, metric: str = "accuracy", items: str = "trained") -> Claim:
+    effect, expected = _EFFECTS[metric]
+    return Claim(
+        f"For {items} items, labels {effect} by more where variability is high",
+        figure,
+        expected,
         f"{_METRICS[metric]}, labelled minus unlabelled, high minus low variability",
         lambda m: m.gain("high", metric, items) - m.gain("low", metric, items),
     )
 
 
-def _printed_gain(items: str) -> float:
-    return ACCURACY["labelled", "high", items][0] - ACCURACY["unlabelled", "high", items][0]
+def _near_perfect(variability: str, labelled: bool) -> Claim:
+    figure, labels = "very close to 100%", "With labels" if labelled else "Without labels"
+    statement = f"{labels}, accuracy on {variability}-variability categories is {figure}"
+    return Claim(
+        statement, figure, "near perfect", "accuracy", lambda m: m.level(variability, labelled)
+    )
 
 
+_BOTH_CORPORA = "F(1,78) = 224.38, for both corpora together"
 CLAIMS = {
-    "low_no_gain": Claim(
-        "Labels do not change accuracy on low-variability categories",
-        "t(38) = 1.16",
-        "no effect",
-        _gain("low"),
-    ),
-    "high_gain": Claim(
-        "Labels raise accuracy on high-variability categories",
-        "55.6% to about 100%; t(38) = 22.57",
-        "above zero",
-        _gain("high"),
-        paper_value=_printed_gain("trained"),
-    ),
-    "gain_interaction": Claim(
-        "Labels raise accuracy more where variability is high",
-        "F(3,76) = 487.18",
-        "above zero",
-        _interaction(),
-    ),
-    "low_near_perfect": Claim(
-        "Without labels, accuracy on low-variability categories is very close to 100%",
-        "very close to 100%",
-        "near perfect",
-        Quantity("accuracy", lambda m: m.level("low", False)),
-    ),
-    "high_labelled_near_perfect": Claim(
-        "With labels, accuracy on high-variability categories is very close to 100%",
-        "very close to 100%",
-        "near perfect",
-        Quantity("accuracy", lambda m: m.level("high", True)),
-    ),
+    "low_no_gain": _effect("low", "t(38) = 1.16", absent=True),
+    "high_gain": _printed_gain("trained", "55.6% to about 100%; t(38) = 22.57"),
+    "gain_interaction": _interaction("F(3,76) = 487.18"),
+    "low_near_perfect": _near_perfect("low", labelled=False),
+    "high_labelled_near_perfect": _near_perfect("high", labelled=True),
     "novel_harder": Claim(
         "Accuracy is lower on novel items than on trained ones",
         "lower overall",
         "below zero",
-        Quantity(
-            "accuracy, novel minus trained items, mean of the four conditions",
-            lambda m: np.mean([m.both(v, "accuracy", "novel") - m.both(v) for v in VARIABILITY], 0),
-        ),
+        "accuracy, novel minus trained items, mean of the four conditions",
+        lambda m: np.mean([m.both(v, "accuracy", "novel") - m.both(v) for v in VARIABILITY], 0),
     ),
-    "novel_low_no_gain": Claim(
-        "Labels do not change accuracy on novel low-variability items",
-        "t(38) = 0.6",
-        "no effect",
-        _gain("low", "accuracy", "novel"),
-    ),
-    "novel_high_gain": Claim(
-        "Labels raise accuracy on novel high-variability items",
-        "37.20% to 54.75%; t(38) = 7.06",
-        "above zero",
-        _gain("high", "accuracy", "novel"),
-        paper_value=_printed_gain("novel"),
-    ),
-    "novel_gain_interaction": Claim(
-        "On novel items too, labels raise accuracy more where variability is high",
-        "F(3,76) = 368.27",
-        "above zero",
-        _interaction("accuracy", "novel"),
-    ),
-    "low_no_gain_ever": Claim(
-        "At no point of training do labels change accuracy on low-variability categories",
-        "t(24) = 0.65",
-        "no effect",
-        _gain("low"),
-        "every checkpoint",
-    ),
-    "high_gain_throughout": Claim(
-        "Over training, labels raise accuracy on high-variability categories",
-        "t(24) = 7.30",
-        "above zero",
-        _gain("high"),
-        "mean over training",
-    ),
-    "novel_high_gain_throughout": Claim(
-        "Over training, labels raise accuracy on novel high-variability items",
-        "t(24) = 8.03",
-        "above zero",
-        _gain("high", "accuracy", "novel"),
-        "mean over training",
+    "novel_low_no_gain": _effect("low", "t(38) = 0.6", items="novel", absent=True),
+    "novel_high_gain": _printed_gain("novel", "37.20% to 54.75%; t(38) = 7.06"),
+    "novel_gain_interaction": _interaction("F(3,76) = 368.27", items="novel"),
+    "low_no_gain_ever": _effect("low", "t(24) = 0.65", when="every checkpoint", absent=True),
+    "high_gain_throughout": _effect("high", "t(24) = 7.30", when="mean over training"),
+    "novel_high_gain_throughout": _effect(
+        "high", "t(24) = 8.03", items="novel", when="mean over training"
     ),
     "high_harder_to_reconstruct": Claim(
         "High-variability items are harder to reconstruct",
         "F(1,78) = 553.24",
         "above zero",
-        Quantity(
-            "reconstruction error, high minus low variability",
-            lambda m: m.both("high", _REBUILT) - m.both("low", _REBUILT),
-        ),
+        "reconstruction error, high minus low variability",
+        lambda m: m.both("high", _REBUILT) - m.both("low", _REBUILT),
     ),
-    "low_no_cost": Claim(
-        "Labels do not change the reconstruction of low-variability items",
-        "t(38) = −0.15",
-        "no effect",
-        Quantity(
-            "reconstruction error, labelled minus unlabelled, as a share of unlabelled",
-            lambda m: m.gain("low", _REBUILT) / m.level("low", False, _REBUILT),
-        ),
+    "low_no_cost": _effect("low", "t(38) = −0.15", _REBUILT, absent=True)._replace(
+        measure="reconstruction error, labelled minus unlabelled, as a share of unlabelled",
+        value=lambda m: m.gain("low", _REBUILT) / m.level("low", False, _REBUILT),
     ),
-    "high_cost": Claim(
-        "Labels worsen the reconstruction of high-variability items",
-        "t(38) = 14",
-        "above zero",
-        _gain("high", _REBUILT),
-    ),
-    "cost_interaction": Claim(
-        "Labels cost more reconstruction where variability is high",
-        "F(3,76) = 550",
-        "above zero",
-        _interaction(_REBUILT),
-    ),
-    **{
-        f"{variability}_nearer_prototype": Claim(
-            f"Labels bring outputs nearer the prototype at {variability} variability",
-            "F(1,78) = 224.38, for both corpora together",
-            "below zero",
-            _gain(variability, _PROTOTYPE),
-        )
-        for variability in VARIABILITY
-    },
-    "prototype_interaction": Claim(
-        "Labels bring outputs nearer the prototype by more where variability is high",
-        "F(3,76) = 2087",
-        "below zero",
-        _interaction(_PROTOTYPE),
-    ),
-    **{
-        f"{variability}_hidden_more_categorical": Claim(
-            f"Labels make the hidden layer more categorical at {variability} variability",
-            "Figure 4",
-            "above zero",
-            _gain(variability, "hidden_separation"),
-        )
-        for variability in VARIABILITY
-    },
+    "high_cost": _effect("high", "t(38) = 14", _REBUILT),
+    "cost_interaction": _interaction("F(3,76) = 550", _REBUILT),
+    "low_nearer_prototype": _effect("low", _BOTH_CORPORA, _PROTOTYPE),
+    "high_nearer_prototype": _effect("high", _BOTH_CORPORA, _PROTOTYPE),
+    "prototype_interaction": _interaction("F(3,76) = 2087", _PROTOTYPE),
+    "low_hidden_more_categorical": _effect("low", "Figure 4", _HIDDEN),
+    "high_hidden_more_categorical": _effect("high", "Figure 4", _HIDDEN),
 }

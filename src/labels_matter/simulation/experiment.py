@@ -21,14 +21,13 @@ METRICS = (*PAPER_METRICS, "hidden_separation")
 
 @dataclass(frozen=True)
 class Outcome:
-    """`scores` is corpora × LABELLED × networks × `epochs` × ITEMS × METRICS.
+    """`scores` is corpora × LABELLED × networks × checkpoints × ITEMS × METRICS.
 
     `hidden` is corpora × LABELLED × units × trained items: the last hidden layer of the first
     network of each condition, after training.
     """
 
     corpora: Sequence[Corpus]
-    epochs: Sequence[int]
     scores: np.ndarray
     hidden: np.ndarray
 
@@ -77,7 +76,6 @@ def run(
     shape = (len(corpora), len(LABELLED), networks)
     return Outcome(
         corpora,
-        epochs,
         scores.reshape(shape + scores.shape[1:]),
         hidden.reshape(shape + hidden.shape[1:])[:, :, 0],
     )

@@ -45,7 +45,7 @@ def verdict_table(settings: Simulation, means: Mapping[str, Means]) -> pd.DataFr
 
 
 def _judge(claim: Claim, means: Means, margin: float) -> dict[str, Any]:
-    measure, values = claim.quantity.description, claim.quantity.value(means)
+    measure, values = claim.measure, claim.value(means)
     if claim.when == "last epoch":
         values = values[:, -1:]
     elif claim.when == "mean over training":
