@@ -98,7 +98,7 @@ def rates(design, seeds, seed_sd, studies):
         pairs = differences(score_set, conditions)
         covered = np.mean([low <= truth <= high for low, high in means])
         holds_zero = np.mean([pair.test.p() > 0.05 for pair in pairs])
-        low, high = least_of(pairs[: CONDITIONS - 1])
+        low, high = least_of([pair.interval for pair in pairs[: CONDITIONS - 1]])
         outcomes.append((covered, holds_zero, any_differs(pairs, CONDITIONS), low > 0 or high < 0))
     return np.mean(outcomes, axis=0)
 

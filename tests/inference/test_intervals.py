@@ -87,7 +87,7 @@ def test_a_perfect_score_on_few_clusters_is_not_certain():
 
 
 def test_only_the_upper_end_of_a_smallest_lead_is_corrected():
-    low, high = least_of([Estimate(value, 1, np.inf) for value in (5, 3, 9, 9, 9)])
+    low, high = least_of([Estimate(value, 1, np.inf).interval for value in (5, 3, 9, 9, 9)])
     assert (low, high) == pytest.approx((3 - 1.96, 3 + 2.576), abs=1e-3)
 
 

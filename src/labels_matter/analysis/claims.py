@@ -65,10 +65,11 @@ def _judge(claim: Claim, measured: Contrasts, settings: Inference) -> dict[str, 
     else:
         name, basis, judges, note = claim.id, "images", "", ""
         least, units = settings.least_images, "images"
-    leads = list(estimates.values())
-    seeds, needed = min(lead.test.seeds for lead in leads), seeds_to_settle(leads)
+    tests = [lead.test for lead in estimates.values()]
+    seeds, needed = min(test.seeds for test in tests), seeds_to_settle(tests)
+    low, high = least_of([lead.interval for lead in estimates.values()])
     return verdict_row(
-        Finding(deciding.value, *least_of(leads), seeds, needed, sample.n, least, units),
+        Finding(deciding.value, low, high, seeds, needed, sample.n, least, units),
         paper=PAPER,
         claim=name,
         statement=claim.statement.format(judges=judges),

@@ -66,9 +66,6 @@ class Contrast:
         low, high = np.clip([ends.min(), ends.max()], *self.limits)
         return float(low), float(high)
 
-    def seeds_needed(self, alpha: float = ALPHA) -> float:
-        return self.test.seeds_needed(alpha)
-
 
 class Contrasts:
     """`conditions` are the models that have seeds. A score set holds one metric."""

@@ -2,9 +2,8 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 from scipy.special import ndtri
@@ -111,25 +110,18 @@ def over_seeds(
     return Estimate(mean, math.sqrt(variance), df, seeds, between / seeds / variance, seed_df)
 
 
-class Uncertain(Protocol):
-    @property
-    def value(self) -> float: ...
-    def interval(self, alpha: float = ALPHA) -> tuple[float, float]: ...
-    def seeds_needed(self, alpha: float = ALPHA) -> float: ...
-
-
-def least_of(estimates: Sequence[Uncertain]) -> tuple[float, float]:
-    """A 95% interval for the smallest of several quantities.
+def least_of(intervals: Sequence[Callable[[float], tuple[float, float]]]) -> tuple[float, float]:
+    """A 95% interval for the smallest of several quantities, given each one's interval by alpha.
 
     The smallest is above a value only if all are, which needs no correction. It is below a value if
     any one is, which does.
     """
-    low = np.min([one.interval()[0] for one in estimates])
-    high = np.min([one.interval(ALPHA / len(estimates))[1] for one in estimates])
+    low = np.min([interval(ALPHA)[0] for interval in intervals])
+    high = np.min([interval(ALPHA / len(intervals))[1] for interval in intervals])
     return float(low), float(high)
 
 
-def seeds_to_settle(estimates: Sequence[Uncertain]) -> float:
+def seeds_to_settle(estimates: Sequence[Estimate]) -> float:
     """How many seeds would take the interval of `least_of` off zero, if the estimates hold."""
     if below := [one for one in estimates if one.value < 0]:
         return min(one.seeds_needed(ALPHA / len(estimates)) for one in below)
