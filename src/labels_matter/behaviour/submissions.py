@@ -15,6 +15,7 @@ from labels_matter.behaviour.answer_files import FORMAT, AnswerFiles, Place
 from labels_matter.behaviour.screening import Responses
 from labels_matter.behaviour.shown import Shown
 from labels_matter.common.errors import InputError
+from labels_matter.common.plurals import counted
 from labels_matter.study.taxonomy import Taxonomy, folded
 
 # What stands for an id that a platform did not fill in. The page uses this pattern too, and both
@@ -102,9 +103,6 @@ def _merge(records: Iterable[_Found]) -> tuple[list[_Found], int]:
 
 
 def _origin(files: AnswerFiles, submissions: int) -> str:
-    def counted(count: int, noun: str) -> str:
-        return f"{count:,} {noun}{'s' * (count != 1)}"
-
     read = f"{counted(submissions, 'submission')} in {counted(files.read, 'file')}"
     others = (counted(n, f"{suffix or 'other'} file") for suffix, n in sorted(files.others.items()))
     return f"{read}; no answers in {', '.join(others)}" if files.others else read

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from labels_matter.common import representations as codes
+from labels_matter.common.plurals import counted as counted
 
 PAPER_REPRESENTATIONS = {
     codes.TRAINING_PROTOTYPES: "Training prototypes",
@@ -98,10 +99,6 @@ def listed(items: Iterable[str]) -> str:
     """`a, b and c`."""
     *first, last = items
     return f"{', '.join(first)} and {last}" if first else last
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def sizes(counts: Collection[float]) -> str:
