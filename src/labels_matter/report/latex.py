@@ -144,7 +144,7 @@ def _lines(cells: Sequence[Sequence[str]]) -> list[str]:
 def _cell(cell: Shown) -> list[str]:
     estimate = _escaped(cell.estimate.replace("-", "−")).replace(NOT_MEASURED, "--")
     interval = cell.interval.replace("-", "$-$")
-    return [estimate, rf"\tiny {interval}"] if interval else [estimate]
+    return [estimate, rf"\raisebox{{1pt}}{{\tiny {interval}}}"] if interval else [estimate]
 
 
 def _wrapped(text: str, width: float) -> list[str]:
