@@ -8,6 +8,20 @@ images:
   train: {kind: tiny_imagenet, part: train}
   test: {kind: tiny_imagenet, part: val}
 
+conditions:
+  - autoencoder
+  - contrastive
+  - basic
+  - superordinate
+  - basic_and_superordinate
+  - basic_then_superordinate
+  - superordinate_then_basic
+  - basic_vectors
+  - superordinate_vectors
+  - untrained
+  - shuffled_superordinate
+  - autoencoder_with_labels
+
 encoder:
   widths: [16, 32, 32, 32, 32]
 training:

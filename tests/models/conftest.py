@@ -1,51 +1,55 @@
 from dataclasses import replace
+from importlib import import_module
 
 import pytest
 
 from labels_matter.common.runs import Run
-from labels_matter.embeddings.toy_meanings import write_toy_word_vectors
-from labels_matter.embeddings.word_vectors import label_vectors
 from labels_matter.images.build_store import build_store
 from labels_matter.models.loop import Loop
 from labels_matter.models.training import train_model
+from labels_matter.study.conditions import PRESETS
 from labels_matter.study.loading import load_study
 from labels_matter.workflow.layout import Layout
 from labels_matter.workflow.plan import Plan
+from labels_matter.workflow.preparations import preparations
 from labels_matter.workflow.shipped import STUDIES
+from labels_matter.workflow.steps import script_function
 
 
 class Toy:
     """The toy study's data, and its trainings without Snakemake."""
 
     def __init__(self, folder):
-        self.plan = plan = Plan(load_study([STUDIES["toy"]], {"cache_dir": str(folder)}))
+        settings = {"cache_dir": str(folder), "conditions": list(PRESETS), "references": []}
+        self.plan = plan = Plan(load_study([STUDIES["toy"]], settings), scratch=folder)
         self.folder, self.sets = folder, {k: one.selection for k, one in plan.images.items()}
         for part in ("train", "test"):
             build_store(plan.images[part].source, 28, self.sets[part].store, 1)
-        write_toy_word_vectors(plan.taxonomy, folder / "toy.bin")
-        asset = plan.finder.find(type(plan.study.word_vectors)(folder / "toy.bin"))
-        for level in plan.taxonomy.levels:
-            label_vectors(asset, plan.taxonomy.names(level), folder / f"{level}.h5")
         self.no_leaks = folder / "leakage.csv"
         self.no_leaks.write_text("set,image\n")
 
-    def train(self, model, folder, seed=0, code="", changes=None, **training):
+    def prepare(self):
+        """Run the jobs that make the tables which trainings have asked for."""
+        for job in preparations(self.plan):
+            if not job.output.exists() and "judgments" not in job.rule:
+                module, name = script_function(job.rule)
+                getattr(import_module(module), name)(**job.arguments, output=job.output)
+
+    def train(self, model, folder, seed=0, code="", changes=None, snapshots=(), **training):
         """Returns the weights file. `changes` replace parts of the recipe."""
         layout, run, stage = Layout(folder), Run(model, seed), self.plan.stages[model]
-        recipe = stage.recipe(
-            self.plan.study,
-            self.plan.taxonomy,
-            seed,
-            self.sets["train"],
-            self.sets["validation"],
-            lambda level, _: self.folder / f"{level}.h5",
-            stage.after and self.train(stage.after, folder, seed, code, changes, **training),
-        )
+        changes = dict(changes or {})
+        study = self.plan.study.model_copy(update={k: changes[k] for k in {"encoder"} & {*changes}})
+        before = stage.after and self.train(stage.after, folder, seed, code, changes, **training)
+        stage = replace(stage, objectives=changes.get("objectives", stage.objectives))
+        recipe = stage.recipe(study, self.plan.files, self.plan.images, seed, before)
+        self.prepare()
         training = recipe.training.model_copy(update=training)
         train_model(
             model=model,
-            recipe=replace(recipe, training=training, **changes or {}),
+            recipe=replace(recipe, training=training, **changes),
             code=code,
+            snapshots=snapshots,
             precision_record=folder / "precision.txt",
             weights=layout.model(run),
             history=layout.model(run, "history.csv"),
@@ -74,8 +78,8 @@ def epochs_run(monkeypatch):
 
     run, train_epoch = Epochs(), Loop._train_epoch
 
-    def watched(self, step, epoch):
-        loss = train_epoch(self, step, epoch)
+    def watched(self, step, optimiser, epoch):
+        loss = train_epoch(self, step, optimiser, epoch)
         if epoch in run.fatal:
             raise KeyboardInterrupt
         run.append(epoch)

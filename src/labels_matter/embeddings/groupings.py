@@ -23,7 +23,7 @@ def clustered(vectors: np.ndarray, basic: Sequence[str], groups: int) -> list[st
     group = cut_tree(ward(unit), groups)[:, 0]
     centres = np.array([unit[group == one].mean(axis=0) for one in range(groups)])
     central = np.vecdot(unit, centres[group]).round(9)
-    names = [basic[np.where(group == one, central, -np.inf).argmax()] for one in range(groups)]
+    names = [basic[int(np.where(group == one, central, -2).argmax())] for one in range(groups)]
     return [names[one] for one in group]
 
 

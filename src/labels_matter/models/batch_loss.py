@@ -38,9 +38,9 @@ class BatchLoss:
     @property
     def replayable(self) -> bool:
         """Whether a GPU may record one step and replay it."""
-        kinds = self._network.blueprint.encoder, *self._network.blueprint.objectives
-        augments = any(names for names, _ in self._wanted.values())
-        return not augments and all(kind.replayable for kind in kinds)
+        blueprint, augments = self._network.blueprint, any(k for k, _ in self._wanted.values())
+        objectives = all(one.replayable for one in blueprint.objectives)
+        return blueprint.encoder.replayable and objectives and not augments
 
     def begin(self, epoch: int) -> None:
         """Start the epoch's random changes. The same views get the same ones in any condition."""

@@ -35,7 +35,7 @@ def read_layers(
     for layer in layers:
         if layer not in found:
             raise InputError(
-                f"The layer {layer!r} gives no output for each picture. Name a whole block or stage."
+                f"The layer {layer!r} gives no output for each picture. Name a whole block."
             )
     return [found[layer] for layer in layers]
 

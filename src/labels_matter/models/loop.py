@@ -146,7 +146,7 @@ class Loop:
         """Biases and the scales of normalisations do not decay."""
         learning = [one for one in self.network.parameters() if one.requires_grad]
         decay = self.training.weight_decay
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [one for one in learning if one.ndim > 1], "weight_decay": decay},
             {"params": [one for one in learning if one.ndim <= 1]},
         ]

@@ -64,7 +64,7 @@ def save_weights(
         "encoder": as_json(network.blueprint.encoder),
         "objectives": [as_json(one) for one in network.blueprint.objectives],
     }
-    contents = {"blueprint": blueprint, "state": state, "provenance": provenance}
+    contents: dict[str, Any] = {"blueprint": blueprint, "state": state, "provenance": provenance}
     if snapshots:
         contents["snapshots"] = {
             epoch: {name: value.cpu() for name, value in one.items()}

@@ -42,7 +42,12 @@ def race(
     weights, history = folder / name / "weights.pt", folder / name / "history.csv"
     for old in (folder / name).rglob("weights.pt"):
         old.unlink()  # Its checkpoint has it.
-    options = {"cap": epochs, "threads": threads, "gpu": gpu, "precision_record": precision_record}
+    options: dict[str, Any] = {
+        "cap": epochs,
+        "threads": threads,
+        "gpu": gpu,
+        "precision_record": precision_record,
+    }
     _train(name, entrants.stages[name], weights, history, **options)
     features = features_of(Reader(weights, threads, gpu), images.open(), choices.images, leaks)
     try:

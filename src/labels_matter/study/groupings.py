@@ -54,7 +54,8 @@ def level_names(groupings: dict[str, Grouping]) -> dict[str, tuple[str, int | No
     levels: dict[str, tuple[str, int | None]] = {}
     for name, grouping in groupings.items():
         counted = groupings.get(grouping.like or "", grouping)
-        for number in sorted({*counted.groups, *counted.depth}) or [None]:
+        numbers: list[int | None] = [*sorted({*counted.groups, *counted.depth})]
+        for number in numbers or [None]:
             level = f"{name}_{number}" if number else name
             if levels.setdefault(level, (name, number))[0] != name:
                 raise ValueError(f"two groupings give the level {level!r}. Rename one")

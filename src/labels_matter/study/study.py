@@ -78,7 +78,7 @@ class Study(Settings):
     name: Name = Field(description="Results go to `results/<name>/`.")
     taxonomy: Location = Field(
         description="A CSV, TSV or xlsx table with a row for each basic category. `paper.tsv`, "
-        "`tiny.tsv` and `toy.tsv` are built in."
+        "`tiny.tsv`, `wide.tsv`, `cifar100.tsv` and `toy.tsv` are built in."
     )
     levels: Annotated[tuple[str, ...], OneOrMore] | None = Field(
         None,
@@ -257,7 +257,7 @@ class Study(Settings):
     @property
     def searched(self) -> str | None:
         """The judgments of which the search takes a share."""
-        return self.search and (self.search.judgments or next(iter(self.judged), None))
+        return (self.search.judgments or next(iter(self.judged), None)) if self.search else None
 
     @property
     def has_seen_imagenet(self) -> bool:

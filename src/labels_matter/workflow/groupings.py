@@ -1,4 +1,4 @@
-"""A study's generated levels. They are made as it is planned, so they serve wherever a level does."""
+"""A study's generated levels. They are made as it is planned, and then serve as any level does."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence

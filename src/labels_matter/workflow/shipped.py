@@ -11,6 +11,7 @@ SHELL_VARIABLE = "LABELS_MATTER_SHELL_FOLDER"
 STUDIES = {
     "toy": ROOT / "studies" / "toy.yaml",
     "tiny": ROOT / "studies" / "tiny.yaml",
+    "wide": ROOT / "studies" / "wide.yaml",
     "paper": ROOT / "config.yaml",
 }
 

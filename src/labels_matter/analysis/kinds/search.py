@@ -19,7 +19,7 @@ class SearchTable(Measure):
     sampled = False
 
     def inputs(self, plan: Plan) -> Path | None:
-        return plan.race and plan.race.result
+        return plan.race.result if plan.race else None
 
     def tabulate(self, given: Path, layout: Layout) -> None:
         write_text(layout.table(self.kind), given.read_text(encoding="utf-8"))

@@ -87,7 +87,7 @@ class TimmModel(Encoder):
 
 @cache
 def _outline(name: str) -> tuple[int, list[str]]:
-    """The width of a model's features, and its stages. It leaves the random numbers as they were."""
+    """The width of a model's features, and its stages. It uses up no random numbers."""
     import torch
 
     from labels_matter.models.timm_models import create

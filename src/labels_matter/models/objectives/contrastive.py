@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Contrastive(Objective):
-    """Tell which of a batch's views come from the same image, as SimCLR does. It needs no labels."""
+    """With no labels, tell which of a batch's views are of the same image, as SimCLR does."""
 
     kind: Literal["contrastive"] = Field("contrastive", description="It can be left out.")
     contrastive: Literal[True] = Field(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Similarities(OfMeanings):
-    """Make the cosines among a batch's features correlate with the products of its labels' vectors."""
+    """Make the cosines of a batch's features correlate with its labels' vectors' dot products."""
 
     kind: Literal["similarities"] = Field("similarities", description="It can be left out.")
     similarities: Level = Field(description="The level whose labels' vectors are compared.")
