@@ -93,6 +93,8 @@ rule write_report:
             tests=plan.features("test"),
             test_images=images["test"].selection if plan.trains else None,
             assets=plan.assets,
+            trials=plan.pretraining,
+            circular=plan.circular.models,
             papers_taxonomy=ROOT / "studies" / "paper.tsv",
             models=MODELS,
         ),

@@ -4,7 +4,13 @@ from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
 
-from labels_matter.report import matrix_figures, model_figures, score_figures
+from labels_matter.report import (
+    matrix_figures,
+    model_figures,
+    score_figures,
+    search_figures,
+    sweep_figures,
+)
 from labels_matter.report.bridge_figure import bridge
 from labels_matter.report.figure_index import write_index
 from labels_matter.report.results import Models, Results
@@ -34,6 +40,8 @@ def draw_figures(
         score_figures.triplets(results),
         score_figures.rsa(results),
         score_figures.added_measures(results, taxonomy),
+        sweep_figures.sweeps(results),
+        search_figures.search(results),
         matrix_figures.similarity(results, order),
         model_figures.tsne(results, maps, order),
         matrix_figures.model_similarity(results),

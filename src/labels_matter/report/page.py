@@ -15,7 +15,15 @@ from labels_matter.images.selection import Selection
 from labels_matter.io.assets import Asset
 from labels_matter.io.files import write_text
 from labels_matter.io.taxonomy_table import read_taxonomy
-from labels_matter.report import answer, caveats, simulation_page, words
+from labels_matter.report import (
+    answer,
+    caveats,
+    prior_knowledge,
+    search_figures,
+    search_page,
+    simulation_page,
+    words,
+)
 from labels_matter.report.figure_index import OPENING, read_index
 from labels_matter.report.headline import contests, headline_table
 from labels_matter.report.page_files import category_images, figure_image, links
@@ -61,6 +69,8 @@ def write_report(
     assets: Sequence[Asset],
     output: Path,
     simulation_figures: Sequence[Path] = (),
+    trials: Mapping[str, Path] | None = None,
+    circular: Sequence[str] = (),
 ) -> None:
     """`figures` is a folder, as is the one of `simulation_figures` if the simulation was run."""
     results = Results({**tables, **{path.stem: path for path in simulation_tables}}, models)
@@ -85,7 +95,13 @@ def write_report(
         answers=list(answer.answers(results)),
         unmeasured=caveats.unmeasured(results),
         photographs=photographs_note(results),
-        cautions=list(caveats.cautions(results)),
+        cautions=[
+            *caveats.cautions(results),
+            *prior_knowledge.pretraining(study, trials or {}, len(taxonomy.basic)),
+            *prior_knowledge.circularity(results, circular),
+        ],
+        search=search_page.outcome(results, study, taxonomy),
+        search_figures=[drawn.pop(name) for name in search_figures.FIGURES if name in drawn],
         claims=list(_claims(results)),
         headline=headline_table(results),
         contrasts=answer.contrast_table(results),

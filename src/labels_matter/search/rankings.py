@@ -16,9 +16,11 @@ from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.io.tables import read_table, write_table
 
 COLUMNS = [
-    *("candidate", "round", "epochs", "grouping", "groups", "judgments", "source", "split", "n"),
+    *("candidate", "round", "epochs", "grouping", "groups", "random"),
+    *("judgments", "source", "split", "n"),
     *("value", "difference", "low", "high", "outcome"),
 ]
+_NUMERIC = ("round", "epochs", "groups", "difference")
 BASELINE, KEPT, DROPPED, WON = "baseline", "kept", "dropped", "winner"
 
 
@@ -31,12 +33,13 @@ def rank(
     keep: int,
     is_last: bool,
     choices: Choices,
-    groupings: Mapping[str, tuple[str, int]],
+    groupings: Mapping[str, tuple[str, int, str]],
     output: Path,
 ) -> None:
     """Write the table of `earlier` rounds, and below it this one's candidates from the best down.
 
-    `groupings` has the grouping and the number of groups of each candidate that is a level.
+    `groupings` describes each candidate that is a generated level, as those three columns do. A
+    control is listed under the grouping that it is like.
     """
     reference = np.load(baseline)["sixths"]
     if not reference.size:
@@ -48,9 +51,9 @@ def rank(
     for place, row in enumerate(raced):
         row["outcome"] = DROPPED if place >= keep else WON if is_last else KEPT
     table = pd.DataFrame([*raced, base | {"outcome": BASELINE}]).assign(round=number)
-    described = [groupings.get(name, ("", None)) for name in table.candidate]
-    table[["grouping", "groups"]] = pd.DataFrame(described)
-    rounds = [read_search(earlier)] if earlier else []
+    described = [groupings.get(name, ("", None, "")) for name in table.candidate]
+    table[["grouping", "groups", "random"]] = pd.DataFrame(described)
+    rounds = [as_numbers(read_table(earlier))] if earlier else []
     write_table(pd.concat([*rounds, table.reindex(columns=COLUMNS)]), output)
 
 
@@ -68,12 +71,13 @@ def _row(heat: Any, baseline: np.ndarray, choices: Choices) -> dict[str, Any]:
     return row
 
 
-def read_search(path: Path) -> pd.DataFrame:
-    return read_table(path, ("round", "epochs", "groups", "difference"))
+def as_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """The search's table as it was read, with numbers in the columns that only it has."""
+    return table.assign(**{name: pd.to_numeric(table[name]) for name in _NUMERIC})
 
 
 def going_on(ranking: Path) -> list[str]:
     """The candidates that the table's last round kept, from the best down."""
-    rows = read_search(ranking)
+    rows = as_numbers(read_table(ranking))
     last = rows[rows["round"] == rows["round"].max()]
     return last.candidate[last.outcome.isin([KEPT, WON])].tolist()

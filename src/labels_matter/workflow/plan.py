@@ -177,6 +177,12 @@ class Plan:
         return {name: self.files.timm_weights(name, None, None) for name in names}
 
     @property
+    def pretraining(self) -> dict[str, Path]:
+        """The trials of the pretrained references and, under no name, of such an encoder."""
+        names = [*[""] * self.study.encoder.is_pretrained, *self.study.pretrained]
+        return {name: self.layout.trial(name) for name in names if self.trains}
+
+    @property
     def measured_sets(self) -> list[str]:
         """The sets of images of which every model has features."""
         benchmark = [THINGS] if self.study.things_benchmark else []

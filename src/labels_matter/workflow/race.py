@@ -1,5 +1,6 @@
 """The jobs of a study's search. Their number is known beforehand, though not whom they train."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from math import ceil
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from labels_matter.analysis.inputs import Choices
 from labels_matter.common.errors import InputError
 from labels_matter.search.entrants import Entrants, Stage
-from labels_matter.study.groupings import level_names
+from labels_matter.study.groupings import RANDOM, level_names
 from labels_matter.study.search import MAX_CANDIDATES
 from labels_matter.workflow.code import TRAINING, code_digest
 from labels_matter.workflow.image_sets import THINGS, plan_images
@@ -108,7 +109,6 @@ class Race:
 
     def of_ranking(self, wildcards: Any) -> dict[str, Any]:
         number = int(wildcards.round)
-        levels, taxonomy = level_names(self.study.all_groupings), self._plan.files.taxonomy
         return {
             "heats": self.heats(number),
             "baseline": self.heat(number, self.baseline),
@@ -117,12 +117,15 @@ class Race:
             "keep": [*self.counts, 1][number],
             "is_last": number == len(self.epochs),
             "choices": self.choices,
-            "groupings": {
-                name: (levels[name][0], len(taxonomy.names(name)))
-                for name in self.stages
-                if name in levels.keys() - self.study.definitions.keys()
-            },
+            "groupings": dict(self._levels()),
         }
+
+    def _levels(self) -> Iterator[tuple[str, tuple[str, int, str]]]:
+        groupings, taxonomy = self.study.all_groupings, self._plan.files.taxonomy
+        for level, (name, _) in level_names(groupings).items():
+            if level in self.stages and level not in self.study.definitions:
+                own, count = groupings[name], len(taxonomy.names(level))
+                yield level, (own.like or name, count, str(own.source == RANDOM).lower())
 
     def ranking_inputs(self, wildcards: Any) -> list[Path]:
         job = self.of_ranking(wildcards)
