@@ -6,13 +6,14 @@ dependencies:
   - python >=3.11
   - fasttext >=0.9.2,<0.10
   - filelock >=3.13,<5
+  - ftfy >=6.2,<7
   - h5py >=3.11,<4
   - jinja2 >=3.1,<4
   - matplotlib-base >=3.10,<4
   - numpy >=2.4.5,<3
-  - openpyxl >=3.1,<4
   - pandas >=2.3.3,<4
-  - pillow >=11,<14
+  - pillow >=11.3,<14
+  - pillow-heif >=1.3,<2
   - pydantic >=2.11,<3
   - pylatexenc >=2.10,<3
   - pyyaml >=6.0.3,<7
@@ -29,6 +30,7 @@ dependencies:
   - torchvision >=0.28,<0.30
   - pip
   - pip:
+      - python-calamine>=0.12,<1
       - stream-unzip>=0.0.99,<0.1
 variables:
   # Together these keep the packages in ~/.local, and the workflow's own, out of a job.

@@ -31,6 +31,9 @@ class Column:
         """`convert` of each row's cell."""
         return np.array([convert(text) for text in self.texts], dtype)[self.codes]
 
+    def used(self) -> list[str]:
+        return [self.texts[code] for code in np.unique(self.codes)]
+
     def indices(self, base: int, size: int) -> np.ndarray:
         """Whole numbers counted from `base` as indices below `size`, and -1 for anything else."""
         indices = [

@@ -1,175 +1,205 @@
-"""Reading dissimilarity matrices, and matching their items to images."""
+"""Reading dissimilarities in any of the formats, and matching their items to a study's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import dropwhile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
 import numpy as np
 
-from labels_matter.behaviour.dissimilarities import Dissimilarities, save_dissimilarities
+from labels_matter.behaviour import matrix_files
+from labels_matter.behaviour.dissimilarities import (
+    MIN_ITEMS,
+    Dissimilarities,
+    Matrices,
+    item_key,
+    mean_of_present,
+    save_dissimilarities,
+)
+from labels_matter.behaviour.matrix_tables import from_table
+from labels_matter.behaviour.pair_table import open_pairs, read_pairs
 from labels_matter.common.errors import InputError, suggestion
 from labels_matter.images.sources.source import is_image
-from labels_matter.io.matlab import item_ids, read_structs
-from labels_matter.io.spreadsheets import Row, is_missing, parse_numbers, read_rows, without_point
-from labels_matter.study.rsa import RsaTarget
-from labels_matter.study.taxonomy import folded
-
-MIN_ITEMS = 4
+from labels_matter.io import arrays
+from labels_matter.io.by_position import read_ids
+from labels_matter.study.rsa import MatrixReading, RsaTarget
+from labels_matter.study.taxonomy import Taxonomy
 
 
 def prepare_dissimilarities(
-    target: RsaTarget, paths: Sequence[Path], store: Path, output: Path
+    target: RsaTarget, paths: Sequence[Path], store: Path | Taxonomy, output: Path
 ) -> None:
-    """Write a target's matrices, with each item renamed to its image's id in `store`.
+    """Write a target's matrices, with each item renamed to its image's id or its category's name.
 
-    Under `features_from`, that is a feature file, which lists the ids as a store does.
+    Under `features_from`, `store` is a feature file, which lists the ids as a store does.
     """
-    read = read_dissimilarities(paths, target.variable)
-    with h5py.File(store, "r", locking=False) as file:
-        matched = _matched_images(
-            read.items, file["image"].asstr("utf-8")[()].tolist(), target.name
+    read = read_target(target, paths)
+    if isinstance(store, Taxonomy):
+        ids = (name for column in store.ids.values() for name in column)
+        known = {name: one for name in (*ids, *store.basic) if (one := store.match(name))}
+    else:
+        with h5py.File(store, "r", locking=False) as file:
+            known = {image: image for image in file["image"].asstr("utf-8")[()].tolist()}
+    kind = "category" if isinstance(store, Taxonomy) else "picture"
+    read = replace(read, items=matched(read.items, known, target.name, kind))
+    save_dissimilarities(_in_order(read, sorted(read.items)), output)
+
+
+def read_target(target: RsaTarget, paths: Sequence[Path]) -> Dissimilarities:
+    """`paths` are those of the target's `locations`."""
+    listed = read_ids(paths[-1]) if target.items else None
+    return read_dissimilarities(paths[: len(target.files)], target, listed)
+
+
+def read_dissimilarities(
+    paths: Sequence[Path],
+    settings: MatrixReading | None = None,
+    listed: tuple[str, ...] | None = None,
+) -> Dissimilarities:
+    """The matrices of all `paths`, joined by item id, in the first one's order.
+
+    `listed` are the ids of a file that has none, or that only numbers its rows.
+    """
+    settings = settings or MatrixReading()
+    parts = []
+    for path in paths:
+        parts += with_ids(
+            path, read_matrices(path, settings, len(listed) if listed else None), listed
         )
-    save_dissimilarities(_in_order(Dissimilarities(matched, read.rdms), sorted(matched)), output)
+    return joined(parts, settings)
 
 
-def read_dissimilarities(paths: Sequence[Path], variable: str | None = None) -> Dissimilarities:
-    """The matrices of all `paths`, joined by item id, in the first one's order."""
-    parts = [_from_matlab(path, variable) if variable else _from_table(path) for path in paths]
-    items = parts[0].items
-    for path, part in zip(paths, parts, strict=True):
-        if odd := set(map(_key, items)) ^ set(map(_key, part.items)):
-            raise InputError(f"{paths[0]} and {path} do not both have {', '.join(sorted(odd))}.")
-    return Dissimilarities(items, np.concatenate([_in_order(part, items).rdms for part in parts]))
+def read_matrices(path: Path, settings: MatrixReading, count: int | None) -> list[Matrices]:
+    """`count` is the number of items that is expected of a file without ids."""
+    arrays.refuse_pickle(path)
+    suffix = path.suffix.lower()
+    if suffix in arrays.ARRAY_SUFFIXES:
+        return matrix_files.from_arrays(path, settings, count)
+    if suffix in arrays.HDF5_SUFFIXES:
+        return [matrix_files.from_rsatoolbox(path, settings)]
+    if suffix == ".json":
+        return matrix_files.from_meadows_json(path, settings)
+    if settings.variable:
+        raise InputError(f"{path} is read as a table, which has no variable to name.")
+    sheet = open_pairs(path, settings)
+    return [read_pairs(sheet, settings) if sheet else from_table(path, count)]
 
 
-def _key(item: str) -> str:
-    return folded(without_point(item))
+def with_ids(
+    path: Path, parts: Sequence[Matrices], listed: tuple[str, ...] | None
+) -> list[tuple[Path, Matrices]]:
+    if not parts:
+        raise InputError(f"{path} holds no finished arrangement.")
+    if any(part.items is None for part in parts) and not listed:
+        raise matrix_files.unnamed(path)
+    named = []
+    for part in parts:
+        size = part.rdms.shape[-1]
+        if listed and part.is_numbered and not set(part.items or ()) & set(listed):
+            if len(listed) != size:
+                raise InputError(f"{path} has {size} items, and there are {len(listed)} ids.")
+            part = part._replace(items=listed)
+        named.append((path, part))
+    return named
+
+
+def joined(parts: Sequence[tuple[Path, Matrices]], settings: MatrixReading) -> Dissimilarities:
+    """Everyone's matrices, with the pairs that all of them have, as rsatoolbox compares them."""
+    checked = [_checked(path, part, settings) for path, part in parts]
+    first, items = parts[0][0], checked[0].items
+    for (path, _), part in zip(parts, checked, strict=True):
+        ours, theirs = (Counter(map(_bare_key, ids)) for ids in (items, part.items))
+        if odd := ", ".join(sorted((ours - theirs) + (theirs - ours))):
+            files = f"The people in {path}" if path == first else f"{first} and {path}"
+            raise InputError(f"{files} do not both have {odd}.")
+    rdms = np.concatenate([_in_order(part, items).rdms for part in checked])
+    if settings.average:
+        rdms = mean_of_present(rdms, 0)[None]
+    absent, above = np.isnan(rdms), ~np.tri(len(items), dtype=bool)
+    shared, rated = above & ~absent.any(axis=0), above & ~absent.all(axis=0)
+    if 2 * shared.sum() < rated.sum():
+        raise InputError(
+            f"{first}: only {shared.sum():,} of the {rated.sum():,} pairs have a value from "
+            "everyone, and only those would be scored. To score the people's mean of each pair, "
+            "set average to true."
+        )
+    for number, values in enumerate(rdms[:, shared], 1):
+        where = f"{first}, matrix {number}" if len(rdms) > 1 else first
+        if len(values) < 3 or np.ptp(values) == 0:
+            fault = "under 3 pairs have a" if len(values) < 3 else "all pairs have the same"
+            raise InputError(f"{where}: {fault} value, so nothing can be ranked.")
+    rdms[:, absent.any(axis=0)] = np.nan
+    paired = [item for item, has in zip(items, (shared | shared.T).any(axis=0), strict=True) if has]
+    return _in_order(Dissimilarities(items, rdms), paired)
 
 
 def _in_order(part: Dissimilarities, items: Sequence[str]) -> Dissimilarities:
-    position = {item: row for row, item in enumerate(part.items)}
-    by_key = {_key(item): row for item, row in position.items()}
-    order = [position.get(item, by_key[_key(item)]) for item in items]
+    row = {key(id): n for key in (_bare_key, item_key) for n, id in enumerate(part.items)}
+    order = [row.get(item_key(item), row.get(_bare_key(item))) for item in items]
     return Dissimilarities(tuple(items), part.rdms[:, order][:, :, order])
 
 
-def _from_matlab(path: Path, variable: str) -> Dissimilarities:
-    people = np.atleast_1d(read_structs(path, variable, "RDM"))
-    scans = [scan for person in people.reshape(len(people), -1) for scan in person]
-    size = len(np.atleast_1d(scans[0]))
-    if any(np.shape(scan) != (size, size) for scan in scans):
-        raise InputError(f"{path}: each {variable}.RDM must be a square matrix of one size.")
-    means = np.array(scans, float).reshape(len(people), -1, size, size).mean(axis=1)
-    return _checked(path, item_ids(size), means)
-
-
-def _from_table(path: Path) -> Dissimilarities:
-    # A title above the header has fewer cells.
-    rows = list(dropwhile(lambda row: sum(map(bool, row.cells)) < MIN_ITEMS, read_rows(path)))
-    if len(rows) < 2:
-        raise InputError(
-            f"{path} needs a header of at least {MIN_ITEMS} item ids, and below it a row per item "
-            "that starts with the item's id."
-        )
-    filled = sorted({index for row in rows for index, cell in enumerate(row.cells) if cell})
-    rows = [Row(number, [cells[i] for i in filled if i < len(cells)]) for number, cells in rows]
-    header = rows[0].cells
-    body = [row for row in rows if row.cells != header]
-    labels = [_key(row.cells[0]) for row in body]
-    # R leaves out the header's cell above the row ids.
-    corner = _key(header[0]) not in labels or _key(header[0]) in map(_key, header[1:])
-    items = tuple(header[1:] if corner else header)
-    column = {_key(item): index for index, item in enumerate(items)}
-    if len(column) < len(items) or "" in column:
-        raise InputError(f"{path}, row {rows[0].number}: an item id is empty or is given twice.")
-    for row, label in zip(body, labels, strict=True):
-        if label not in column:
-            raise InputError(
-                f"{path}, row {row.number}: {row.cells[0]!r} is not among the header's item ids. "
-                "The first column must hold the same ids." + suggestion(row.cells[0], items)
-            )
-    values = _values(path, body, len(items))
-    matrices = []
-    for start in range(0, len(body), len(items)):
-        block = labels[start : start + len(items)]
-        if absent := sorted(column.keys() - block):
-            raise InputError(
-                f"{path}: the matrix from row {body[start].number} on has no row for {absent[0]!r}."
-            )
-        matrices.append(values[start + np.argsort([column[label] for label in block])])
-    if not matrices:
-        raise InputError(f"{path} has no rows below its header.")
-    return _checked(path, items, np.array(matrices))
-
-
-def _values(path: Path, body: Sequence[Row], width: int) -> np.ndarray:
-    """The rows' numbers, with NaN for an empty cell."""
-    cells: list[str] = []
-    for row in body:
-        if len(row.cells) - 1 > width:
-            raise InputError(f"{path}, row {row.number} has more values than the {width} items.")
-        cells += row.cells[1:] + [""] * (width + 1 - len(row.cells))
-    values = np.array(parse_numbers(cells), float)
-    for index in np.flatnonzero(~np.isfinite(values)).tolist():
-        if not is_missing(cells[index]):
-            raise InputError(
-                f"{path}, row {body[index // width].number}: {cells[index]!r} is not plainly a "
-                "number. Write it with a decimal point, and with no unit or thousands separator."
-            )
-    return values.reshape(len(body), width)
-
-
-def _checked(path: Path, items: tuple[str, ...], rdms: np.ndarray) -> Dissimilarities:
+def _checked(path: Path, part: Matrices, settings: MatrixReading) -> Dissimilarities:
     """Complete a matrix that is given as one triangle, and refuse what is no dissimilarity."""
+    items, rdms = part.items or (), np.array(part.rdms, float)
     if len(items) < MIN_ITEMS:
         raise InputError(f"{path} has fewer than {MIN_ITEMS} items.")
-    rdms = np.where(np.isnan(rdms), rdms.transpose(0, 2, 1), rdms)
-    apart = ~np.eye(len(items), dtype=bool)
+    if len(set(map(item_key, items)) - {""}) < len(items):
+        raise InputError(f"{path}: an item id is empty or is given twice.")
+    are_similar = (part.values or settings.values) == "similarities"
+    apart, above = ~np.eye(len(items), dtype=bool), ~np.tri(len(items), dtype=bool)
     for number, rdm in enumerate(rdms, 1):
         where = f"{path}, matrix {number}" if len(rdms) > 1 else str(path)
-        tolerance = 1e-6 * np.abs(np.nan_to_num(rdm)).max()
+        for half in (above, above.T):
+            # A triangle of zeros was left unfilled, unless the zeros are all that the matrix has.
+            if not np.nan_to_num(rdm[half]).any() and np.nan_to_num(rdm[half.T]).any():
+                rdm[half] = np.nan
+        rdm[:] = np.where(np.isnan(rdm), rdm.T, rdm)
+        finite = np.where(np.isfinite(rdm), rdm, 0)
+        tolerance = 1e-6 * np.abs(finite).max()
         faults = {
-            "{} and {} have no value. Every pair needs one.": np.isnan(rdm) & apart,
-            "{} against {} should be 0 or empty. If these are similarities, subtract them from "
-            "their maximum.": (np.abs(rdm) > tolerance) & ~apart,
+            "{} and {} have an infinite value.": np.isinf(rdm) & apart,
+            "{} against {} should be 0 or empty. If these are similarities, set values to "
+            "similarities.": (np.abs(rdm) > tolerance) & ~apart & (not are_similar),
             "{} and {} have two different values. Make the matrix symmetric, or leave one "
-            "triangle empty.": np.abs(rdm - rdm.T) > tolerance,
+            "triangle empty.": np.abs(finite - finite.T) > tolerance,
         }
         for message, cells in faults.items():
             if cells.any():
                 pair = (repr(items[index]) for index in np.argwhere(cells)[0])
                 raise InputError(f"{where}: {message.format(*pair)}")
-        if np.ptp(rdm[apart]) == 0:
-            raise InputError(f"{where}: all pairs have the same value, so nothing can be ranked.")
-    return Dissimilarities(items, np.where(apart, (rdms + rdms.transpose(0, 2, 1)) / 2, 0))
+    rdms = (rdms + rdms.mT) / 2
+    # Only correlations are taken, so a change of sign is all that similarities need.
+    return Dissimilarities(items, np.where(apart, -rdms if are_similar else rdms, 0))
 
 
-def _matched_images(items: Sequence[str], images: Sequence[str], target: str) -> tuple[str, ...]:
-    """Each item's image. It may be named with or without its folder and its suffix."""
+def matched(
+    items: Sequence[str], known: Mapping[str, str], target: str | Path, kind: str
+) -> tuple[str, ...]:
+    """What `known` gives for each item, which may have or lack a picture's folder and suffix."""
     named = defaultdict(set)
-    for image in images:
-        for name in (image, image.rpartition("/")[2]):
-            named[_key(_bare(name))].add(image)
-    matched: list[str] = []
+    for whole in known:
+        for name in (whole, whole.rpartition("/")[2]):
+            named[_bare_key(name)].add(whole)
+    found: list[str] = []
     problems = []
     for item in items:
-        alike = named.get(_key(_bare(item)), set())
-        found = {image for image in alike if f"/{image}".endswith(f"/{item}")} or alike
-        if not found:
-            problems.append(f"{item!r} has no picture.{suggestion(item, named)}")
-        elif len(found) > 1:
-            problems.append(f"{item!r} could be {' or '.join(sorted(found))}.")
+        alike = named.get(_bare_key(item), set())
+        exact = {item} & alike or {name for name in alike if f"/{name}".endswith(f"/{item}")}
+        meant = {known[name] for name in exact or alike}
+        if not meant:
+            near = suggestion(item, named) if len(problems) < 20 else ""
+            problems.append(f"{item!r} has no {kind}.{near}")
+        elif len(meant) > 1:
+            problems.append(f"{item!r} could be {' or '.join(sorted(meant))}.")
         else:
-            matched += found
-    problems += [f"{image} is named twice." for image, n in Counter(matched).items() if n > 1]
+            found += meant
+    problems += [f"{name} is named twice." for name, n in Counter(found).items() if n > 1]
     if problems:
-        raise InputError(
-            f"The items of {target} do not match its pictures:\n  " + "\n  ".join(problems)
-        )
-    return tuple(matched)
+        raise InputError(f"Each item of {target} needs one {kind}:\n  " + "\n  ".join(problems))
+    return tuple(found)
 
 
-def _bare(name: str) -> str:
-    return name.rpartition(".")[0] if is_image(name) else name
+def _bare_key(name: str) -> str:
+    return item_key(name.rpartition(".")[0] if is_image(name) else name)

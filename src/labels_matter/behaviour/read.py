@@ -85,11 +85,12 @@ def _responses(
 def _open_table(path: Path, settings: Reading) -> Sheet:
     sheet = find_sheet(path, lambda header: bool(item_columns(header, settings)))
     if not sheet and settings.format != "table":
-        sheet = things.open_three_columns(path)
+        sheet = things.open_three_columns(path, settings)
     if not sheet:
         columns = ", ".join(settings.item_columns or ("first", "second", "third"))
         raise InputError(
             f"{path} needs a header with the columns {columns} and the choice; item_columns and "
-            "choice_column can name others. Only THINGS' three columns of indices need no header."
+            "choice_column can name others. Only THINGS' three columns of indices need no header. "
+            "If a fourth is the participant, set participant_column to its number, such as 4."
         )
     return sheet

@@ -47,7 +47,7 @@ def read_responses(
     skipped = {"no triplet": int((filled & ~trial).sum())}
     if practice:
         rehearsed = np.zeros_like(trial)
-        rehearsed[trial] = _flags(columns[practice].where(trial))
+        rehearsed[trial] = flags(columns[practice].where(trial))
         skipped["practice trial"] = int(rehearsed.sum())
         trial &= ~rehearsed
     if not trial.any():
@@ -64,8 +64,8 @@ def read_responses(
         triplets,
         choice,
         settings.screen_order,
-        _codes(columns[person], cleaned) if person else None,
-        _codes(columns[submission], cleaned) if submission else None,
+        person_codes(columns[person], cleaned) if person else None,
+        person_codes(columns[submission], cleaned) if submission else None,
         times,
         cleaned,
         {reason: count for reason, count in skipped.items() if count},
@@ -139,7 +139,7 @@ def _choice(
 
 def _check_catch_trials(triplets: np.ndarray, first: Column, catch: Column | None) -> None:
     twice = repeats_an_item(triplets)
-    marked = _flags(catch) if catch else np.zeros_like(twice)
+    marked = flags(catch) if catch else np.zeros_like(twice)
     if catch:
         catch.refuse(marked & ~twice, lambda _: "a catch trial must show one item twice.")
         catch.refuse(
@@ -154,14 +154,14 @@ def _check_catch_trials(triplets: np.ndarray, first: Column, catch: Column | Non
     )
 
 
-def _flags(column: Column) -> np.ndarray:
+def flags(column: Column) -> np.ndarray:
     yes = column.each(lambda text: without_point(text).lower() in _YES, bool)
     no = column.each(lambda text: without_point(text).lower() in _NO or is_missing(text), bool)
     column.refuse(~yes & ~no, lambda text: f"{text!r} is neither true nor false.")
     return yes
 
 
-def _codes(column: Column, cleaned: bool) -> np.ndarray:
+def person_codes(column: Column, cleaned: bool) -> np.ndarray:
     """Ids as codes in order of first appearance. The ids themselves go no further than this."""
     if not cleaned:
         # Everyone without an id would become one person, whose answers would count as repeats.

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from labels_matter.behaviour.columns import Column, read_columns
-from labels_matter.behaviour.response_table import read_responses
+from labels_matter.behaviour.response_table import person_codes, read_responses
 from labels_matter.behaviour.screening import UNKNOWN, Responses, repeats_an_item
 from labels_matter.common.errors import InputError, suggestion
 from labels_matter.io import spreadsheets
@@ -17,6 +17,7 @@ from labels_matter.study.judgments import Reading
 from labels_matter.study.taxonomy import Taxonomy, folded
 
 _COLUMNS = ("first", "second", "third")
+_PERSON = "participant"
 _FEW_ITEMS = 10
 _OFFICIAL_HEADER = {"image1", "image2", "image3", "choice", "rt", "noise_ceiling", "subject_id"}
 _OFFICIAL_LAYOUT = {
@@ -28,19 +29,26 @@ _OFFICIAL_LAYOUT = {
 
 
 class _Headless(Sheet):
-    """Three bare columns, whose names are ours."""
+    """Three bare columns and perhaps one of participants, whose names are ours."""
 
 
-def open_three_columns(path: Path) -> Sheet | None:
-    """The file as a sheet, if it is three columns of numbers with at most a title above them."""
+def open_three_columns(path: Path, settings: Reading) -> Sheet | None:
+    """The file as a sheet, if it is three columns of numbers with at most a title above them.
+
+    There is a fourth if `participant_column` gives its number.
+    """
+    names = list(_COLUMNS)
+    if settings.participant_column in ("1", "2", "3", "4"):
+        names.insert(int(settings.participant_column) - 1, _PERSON)
+    width = len(names)
     for number, cells in islice(spreadsheets.read_rows(path), spreadsheets.HEAD_ROWS):
         numbers = sum(value is not None for value in parse_numbers(cells))
         # A first row with a failed or missing cell is a faulty response, and no title.
         faulty = sum(is_missing(cell) or is_failed(cell) for cell in cells)
-        if len(cells) <= 3 and (2 * numbers > len(cells) or numbers + faulty == len(cells)):
+        if len(cells) <= width and (2 * numbers > len(cells) or numbers + faulty == len(cells)):
             body = islice(raw_rows(path, spaces=True), number - 1, None)
-            return _Headless(path, _COLUMNS, number - 1, body)
-        if 2 * numbers > len(cells) or len(cells) == 3:
+            return _Headless(path, tuple(names), number - 1, body)
+        if 2 * numbers > len(cells) or len(cells) == width:
             return None  # other data, or a header with unknown names
     return None
 
@@ -74,9 +82,10 @@ def _read_three_columns(sheet: Sheet, settings: Reading, size: int) -> Responses
             f"{sheet.path} has three columns and no header, so it counts from 0 and has the odd "
             "one last. For another layout, give the file a header."
         )
-    columns = list(read_columns(sheet, _COLUMNS)[0].values())
-    filled = np.any([column.each(bool, bool) for column in columns], axis=0)
-    columns = [column.where(filled) for column in columns]
+    read = read_columns(sheet, sheet.header)[0]
+    filled = np.any([column.each(bool, bool) for column in read.values()], axis=0)
+    read = {name: column.where(filled) for name, column in read.items()}
+    columns = [read[name] for name in _COLUMNS]
     triplets = np.stack([column.indices(0, size) for column in columns], axis=1)
     for column, indices in zip(columns, triplets.T, strict=True):
         column.refuse(
@@ -86,8 +95,9 @@ def _read_three_columns(sheet: Sheet, settings: Reading, size: int) -> Responses
             ),
         )
     columns[0].refuse(repeats_an_item(triplets), lambda _: "the row holds an item twice.")
-    _refuse_header(columns, triplets)
-    return Responses(triplets, np.full(len(triplets), 2, np.int8), positions_known=False)
+    _refuse_header(list(read.values()), triplets)
+    people = person_codes(read[_PERSON], False) if _PERSON in read else None
+    return Responses(triplets, np.full(len(triplets), 2, np.int8), False, people)
 
 
 def _refuse_header(columns: Sequence[Column], triplets: np.ndarray) -> None:
@@ -97,7 +107,7 @@ def _refuse_header(columns: Sequence[Column], triplets: np.ndarray) -> None:
     """
     path, row = columns[0].path, int(columns[0].rows[0])
     first = [column.texts[column.codes[0]] for column in columns]
-    if first not in (["0", "1", "2"], ["1", "2", "3"]):
+    if first not in (list("0123")[: len(first)], list("1234")[: len(first)]):
         return
     has_separator = len(next(islice(raw_rows(path), row - 1, None))) > 1
     if has_separator or triplets.max() >= _FEW_ITEMS:

@@ -11,8 +11,8 @@ _COMMANDS = {
     "check": "List a study's problems, images, downloads and trainings. --config may follow `--`.",
     "run": "Run a study. Whatever follows `--` goes to Snakemake: targets, --config, --profile, "
     "-n.",
-    "score": "Score anyone's vectors against odd-one-out judgments.",
-    "extract": "Write a trained model's features of any folder of pictures.",
+    "score": "Score anyone's vectors against odd-one-out judgments or dissimilarities.",
+    "extract": "Write a trained model's features of a picture, or of any folder of them.",
 }
 # Those that take Snakemake's arguments after `--`.
 _PASSING_ON = ("check", "run")
@@ -63,21 +63,32 @@ def _parser() -> ArgumentParser:
         "embedding",
         type=Path,
         metavar="EMBEDDING",
-        help="a row per item: .npy, a matrix of numbers as text, or a feature file (.h5)",
+        help="a row per item: .npy, .npz, .mat, a table with ids or none, or a feature file (.h5)",
     )
     score.add_argument(
         "judgments",
         type=Path,
         metavar="JUDGMENTS",
-        help="three columns of numbers from 0 with the odd one last, THINGS' table, a table of "
-        "responses, the experiment's files, or a study's judgments (.h5)",
+        help="triplets: three columns of numbers from 0 with the odd one last, THINGS' table, a "
+        "table of responses, the experiment's files, or a study's judgments (.h5); or "
+        "dissimilarities: a matrix, a table of pairs, or a file of rsatoolbox or Meadows",
     )
     score.add_argument(
         "--similarity",
         choices=("cosine", "dot", "euclidean"),
-        default="cosine",
-        help="what makes a pair the most similar (default: cosine)",
+        help="for triplets: what makes a pair the most similar (default: cosine)",
     )
+    score.add_argument(
+        "--distance",
+        choices=("cosine", "correlation", "euclidean"),
+        help="for dissimilarities: the distance between two vectors (default: cosine)",
+    )
+    score.add_argument(
+        "--comparison",
+        choices=("spearman", "pearson"),
+        help="for dissimilarities: the correlation (default: spearman)",
+    )
+    score.add_argument("--variable", metavar="NAME", help="the vectors' name in a .mat or .npz")
     score.add_argument(
         "--items",
         type=Path,
@@ -95,7 +106,8 @@ def _parser() -> ArgumentParser:
         action="append",
         default=[],
         metavar="KEY=VALUE",
-        help="how to read the judgments, with a study's keys, such as time_unit=ms; repeatable",
+        help="how to read the judgments, with a study's keys, such as time_unit=ms or "
+        "values=similarities; repeatable",
     )
     score.add_argument("--json", action="store_true", help="print the result as JSON")
 
@@ -105,7 +117,9 @@ def _parser() -> ArgumentParser:
         metavar="WEIGHTS",
         help="results/<study>/models/<model>/seed<k>/weights.pt",
     )
-    extract.add_argument("folder", type=Path, metavar="FOLDER", help="pictures, at any depth")
+    extract.add_argument(
+        "folder", type=Path, metavar="FOLDER", help="a picture, or a folder of them at any depth"
+    )
     extract.add_argument(
         "-o",
         "--output",

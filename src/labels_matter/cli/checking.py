@@ -15,7 +15,7 @@ import numpy as np
 from labels_matter.analysis.photographs import choose_photographs, count_scored
 from labels_matter.behaviour.design import deal
 from labels_matter.behaviour.judgments import Judgments, load_judgments
-from labels_matter.behaviour.matrices import read_dissimilarities
+from labels_matter.behaviour.matrices import read_target
 from labels_matter.common.errors import InputError
 from labels_matter.images.build_store import build_store
 from labels_matter.images.sources.source import list_entries
@@ -124,7 +124,7 @@ def _prepare(plan: Plan, problems: Problems) -> None:
                 module, name = script_function(job.rule)
                 getattr(import_module(module), name)(**job.arguments, output=job.output)
             elif job.rule == "import_dissimilarities" and all(a.path.exists() for a in job.assets):
-                read_dissimilarities(job.arguments["paths"], job.arguments["target"].variable)
+                read_target(job.arguments["target"], job.arguments["paths"])
 
 
 def _count_judgments(plan: Plan, problems: Problems, findings: Findings) -> None:

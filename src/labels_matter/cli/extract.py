@@ -11,5 +11,5 @@ def run(args: argparse.Namespace) -> int:
 
     importing.resume_garbage_collection()
     count = extract_folder(args.weights, args.folder, args.output)
-    print(f"{args.output}: features of {count:,} pictures")
+    print(f"{args.output}: features of {count:,} picture{'s' * (count != 1)}")
     return 0

@@ -4,23 +4,33 @@ import json
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from statistics import multimode
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import ValidationError
 
-from labels_matter.analysis.items import blaming, id_order
+from labels_matter.analysis.items import blaming
+from labels_matter.behaviour.answer_files import holds_submissions
+from labels_matter.behaviour.headers import item_columns
 from labels_matter.behaviour.judgments import Judgments, load_judgments
+from labels_matter.behaviour.matrix_files import is_rsatoolbox
+from labels_matter.behaviour.pair_table import open_pairs
 from labels_matter.behaviour.read import is_things, read_judgments
+from labels_matter.cli.embedding import read_embedding
+from labels_matter.cli.score_matrices import Correlation, score_matrices
 from labels_matter.common.errors import InputError, suggestion
-from labels_matter.io.by_position import distinct, read_ids, read_text_matrix
-from labels_matter.io.features import read_features
-from labels_matter.io.vector_files import HDF5_SUFFIXES, read_array
+from labels_matter.io.arrays import ARRAY_SUFFIXES, HDF5_SUFFIXES, read_arrays, refuse_pickle
+from labels_matter.io.by_position import read_ids
+from labels_matter.io.spreadsheets import HEAD_ROWS, find_sheet, read_rows
 from labels_matter.measures.odd_one_out import Similarity, as_triplets, odd_one_out_accuracy
-from labels_matter.measures.vectors import as_matrix, check_rows, group_means
 from labels_matter.study.judgments import Reading
+from labels_matter.study.rsa import MatrixReading
 from labels_matter.study.taxonomy import folded
+
+AnyReading = TypeVar("AnyReading", Reading, MatrixReading)
 
 
 class Score(NamedTuple):
@@ -30,22 +40,56 @@ class Score(NamedTuple):
     source: str
     excluded: dict[str, int]
 
+    def __str__(self) -> str:
+        return (
+            f"accuracy {self.accuracy:.4f} on {self.n:,} {self.source} judgments "
+            f"({self.similarity} similarity; chance is 1/3)"
+        ) + "".join(f"\nleft out: {count:,} {reason}" for reason, count in self.excluded.items())
+
 
 def run(args: Namespace) -> int:
-    settings = _reading(args.read)
-    score = score_files(
-        args.embedding, args.judgments, args.similarity, args.items, args.by, settings
-    )
-    if args.json:
-        print(json.dumps(score._asdict()))
-        return 0
-    print(
-        f"accuracy {score.accuracy:.4f} on {score.n:,} {score.source} judgments "
-        f"({score.similarity} similarity; chance is 1/3)"
-    )
-    for reason, count in score.excluded.items():
-        print(f"left out: {count:,} {reason}")
+    score: Score | Correlation
+    path, stated = args.judgments, _assigned(args.read)
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    if _holds_triplets(path, stated):
+        if args.distance or args.comparison:
+            raise InputError(f"{path} holds triplets, which take --similarity alone.")
+        options = args.similarity or "cosine", args.items, args.by, _reading(Reading, stated)
+        score = score_files(args.embedding, path, *options, args.variable)
+    else:
+        if args.similarity:
+            raise InputError(f"{path} holds no triplets, so use --distance for --similarity.")
+        vectors, ids = read_embedding(args.embedding, args.by, args.variable)
+        listed = read_ids(args.items) if args.items else None
+        method = args.distance or "cosine", args.comparison or "spearman"
+        settings = _reading(MatrixReading, stated)
+        score = score_matrices(args.embedding, vectors, ids, path, listed, settings, *method)
+    print(json.dumps(score._asdict()) if args.json else score)
     return 0
+
+
+def _holds_triplets(path: Path, stated: dict[str, object]) -> bool:
+    """Rather than dissimilarities: by the settings that are given, or else by the content."""
+    refuse_pickle(path)
+    if isinstance(columns := stated.get("item_columns"), list):
+        return len(columns) != 2
+    if own := stated.keys() - (Reading.model_fields.keys() & MatrixReading.model_fields):
+        return own <= Reading.model_fields.keys()
+    suffix = path.suffix.lower()
+    if suffix in HDF5_SUFFIXES:
+        return not is_rsatoolbox(path)
+    if suffix in ARRAY_SUFFIXES:
+        return suffix == ".npy" and read_arrays(path)[path.stem].shape[1:] == (3,)
+    if holds_submissions(path):
+        return True
+    if suffix == ".json":
+        return False
+    if find_sheet(path, lambda header: bool(item_columns(header, Reading()))):
+        return True
+    widths = [len(row.cells) for row in islice(read_rows(path), HEAD_ROWS)]
+    is_narrow = max(multimode(widths), default=3) in (2, 3)
+    return (is_narrow or bool(stated)) and not open_pairs(path, MatrixReading())
 
 
 def score_files(
@@ -55,16 +99,15 @@ def score_files(
     items: Path | None,
     by: str | None,
     settings: Reading,
+    variable: str | None = None,
 ) -> Score:
     """Join by id. Only where neither file has ids is an item's number the row of its vector.
 
     `items` lists the ids of one side, where only the other has them.
     """
-    if not judgments.exists():
-        raise InputError(f"{judgments} does not exist.")
     if settings.model_fields_set and judgments.suffix.lower() in (".npy", *HDF5_SUFFIXES):
         raise InputError(f"--read is for tables, and {judgments} has a fixed layout.")
-    vectors, ids = read_embedding(embedding, by)
+    vectors, ids = read_embedding(embedding, by, variable)
     listed = read_ids(items) if items else None
     numbered = _is_numbered(judgments, settings)
     if listed is not None and numbered == (ids is None):
@@ -103,21 +146,26 @@ def score_files(
     return Score(accuracy, len(judged.choice), similarity, judged.source, excluded)
 
 
-def _reading(assignments: Sequence[str]) -> Reading:
-    """Settings from `key=value` texts, in which commas separate the values of a list."""
+def _assigned(assignments: Sequence[str]) -> dict[str, object]:
+    """From `key=value` texts, in which commas separate the values of a list."""
+    keys = Reading.model_fields | MatrixReading.model_fields
     values: dict[str, object] = {}
     for assignment in assignments:
         key, _, text = assignment.partition("=")
-        if key not in Reading.model_fields:
-            raise InputError(
-                f"--read has no key {key!r}. It has {', '.join(Reading.model_fields)}."
-            )
+        if key not in keys:
+            raise InputError(f"--read has no key {key!r}. It has {', '.join(keys)}.")
         if key.endswith("_columns"):
             values[key] = text.split(",")
         else:
             values[key] = int(text) if key.endswith("_base") and text.isdecimal() else text
+    return values
+
+
+def _reading(kind: type[AnyReading], values: dict[str, object]) -> AnyReading:
+    if odd := sorted(values.keys() - kind.model_fields.keys()):
+        raise InputError(f"--read mixes keys of triplets and of dissimilarities, such as {odd[0]}.")
     try:
-        return Reading.model_validate(values)
+        return kind.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"--read {problem['loc'][0]}: {problem['msg']}") from error
@@ -127,7 +175,7 @@ def _numbered(path: Path, settings: Reading, count: int) -> Judgments:
     """Judgments of items that are known only by their numbers, below `count`."""
     if path.suffix.lower() != ".npy":
         return read_judgments(path, settings, count)
-    array = read_array(path)
+    array = read_arrays(path)[path.stem]
     with blaming(path):
         triplets = as_triplets(array, count)
     return Judgments((), triplets, np.full(len(triplets), 2))
@@ -166,38 +214,3 @@ def _joined(judged: Judgments, ids: Sequence[str], path: Path) -> Judgments:
     return Judgments(
         tuple(ids), triplets[kept], judged.choice[kept], source=judged.source, exclusions=exclusions
     )
-
-
-_OTHER_ARRAYS = (".npz", ".mat", ".pt", ".pth", ".pkl")
-
-# A row per item, with the items' ids where the file has them.
-Embedding = tuple[np.ndarray, tuple[str, ...] | None]
-
-
-def read_embedding(path: Path, by: str | None = None) -> Embedding:
-    """A feature file gives a row per `basic` category, or with `by="image"` a row per image."""
-    if not path.is_file():
-        raise InputError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
-    if path.suffix.lower() in HDF5_SUFFIXES:
-        return _from_features(path, by or "basic")
-    if by:
-        raise InputError(f"--by goes with a feature file (.h5), and {path} is not one.")
-    if path.suffix.lower() in _OTHER_ARRAYS:
-        raise InputError(f"{path}: {path.suffix} is not read. Save the matrix with numpy.save.")
-    matrix = read_array(path) if path.suffix.lower() == ".npy" else read_text_matrix(path)
-    with blaming(path):
-        return as_matrix(matrix), None
-
-
-def _from_features(path: Path, by: str) -> Embedding:
-    file = read_features(path)
-    with blaming(path):
-        check_rows(as_matrix(file.features), file.image, nonzero=False)
-        if by == "image":
-            return file.features, distinct(file.image.tolist())
-        id_order(file)
-        names = np.unique(file.basic[file.fresh])
-        if len(names) < 3:
-            raise InputError("It has fewer than three categories. To score images, add --by image.")
-        means = group_means(file.features, names.searchsorted(file.basic), file.fresh)
-        return means, distinct(names.tolist())

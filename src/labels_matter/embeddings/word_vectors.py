@@ -1,17 +1,23 @@
 """Vectors for labels, from fastText's .bin models or from tables of words in text."""
 
 import gzip
+import io
+import shutil
 import struct
+import tempfile
 import unicodedata
+import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 
 from labels_matter.common.errors import InputError
+from labels_matter.images.sources.source import is_hidden
 from labels_matter.io.assets import Asset
 from labels_matter.io.features import write_features
 
@@ -43,7 +49,7 @@ def vectors_of(path: Path, labels: Collection[str]) -> tuple[dict[str, np.ndarra
     words = {label: words_of(label) for label in labels}
     phrases = {label: _composed(label) for label in labels if "_" in label and " " not in label}
     needed = set(chain(phrases.values(), *words.values()))
-    table = _from_model(path, needed) if path.suffix.lower() == ".bin" else _from_text(path, needed)
+    table = _table(path, needed)
     words |= {label: [phrase] for label, phrase in phrases.items() if phrase in table}
     problems = []
     vectors: dict[str, np.ndarray] = {}
@@ -80,13 +86,57 @@ def _collisions(vectors: dict[str, np.ndarray]) -> list[str]:
     return problems + [f"{' and '.join(names)} have the same vector" for names in shared]
 
 
-def _from_model(path: Path, words: Collection[str]) -> dict[str, np.ndarray]:
+def _table(path: Path, words: Collection[str]) -> dict[str, np.ndarray]:
+    suffix = path.suffix.lower()
+    if suffix == ".bin":
+        return _from_model(path, words, path)
+    try:
+        if suffix == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                name = _member(archive, path)
+                return _from_stream(archive.open(name), name, words, path)
+        opener: Any = gzip.open if suffix == ".gz" else open
+        return _from_stream(opener(path, "rb"), path.stem if suffix == ".gz" else "", words, path)
+    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        kind = "zip" if suffix == ".zip" else "gzip"
+        raise InputError(f"{path} is not a whole {kind} file: {error}") from error
+
+
+def _member(archive: zipfile.ZipFile, path: Path) -> str:
+    """fastText's zips may hold the same vectors twice. The .vec is read without unpacking."""
+    names = [name for name in archive.namelist() if not any(map(is_hidden, Path(name).parts))]
+    for suffix in (".vec", ".bin", ".txt"):
+        match [name for name in names if name.lower().endswith(suffix)]:
+            case [name]:
+                return name
+            case [_, *_] as several:
+                raise InputError(f"{path} holds {', '.join(several)}. Unpack the one to use.")
+    raise InputError(f"{path} holds no .vec, .bin or .txt file.")
+
+
+def _from_stream(
+    stream: IO[bytes], name: str, words: Collection[str], path: Path
+) -> dict[str, np.ndarray]:
+    with stream:
+        if not name.lower().endswith(".bin"):
+            return _from_text(io.TextIOWrapper(stream, "utf-8-sig", "replace"), words, path)
+        _least_size(stream, path)  # What is no model is refused before gigabytes are unpacked.
+        stream.seek(0)
+        with tempfile.NamedTemporaryFile(suffix=".bin") as unpacked:
+            shutil.copyfileobj(stream, unpacked)
+            unpacked.flush()
+            return _from_model(Path(unpacked.name), words, path)
+
+
+def _from_model(file: Path, words: Collection[str], path: Path) -> dict[str, np.ndarray]:
     """Only words in the vocabulary: fastText makes up a vector for any typo or foreign word."""
     import fasttext
 
-    _check_model(path)
+    with file.open("rb") as stream:
+        if file.stat().st_size < _least_size(stream, path):
+            raise InputError(f"{path} is shorter than its header says. Fetch it again.")
     try:
-        model = fasttext.load_model(str(path))
+        model = fasttext.load_model(str(file))
     except (ValueError, MemoryError) as error:
         raise InputError(f"{path} cannot be loaded as a fastText model: {error}") from error
     spelling: dict[str, str] = {}
@@ -101,49 +151,42 @@ def _from_model(path: Path, words: Collection[str]) -> dict[str, np.ndarray]:
     }
 
 
-def _check_model(path: Path) -> None:
+def _least_size(model: IO[bytes], path: Path) -> int:
     """fastText loads a cut-off model without complaint, and then gives wrong vectors."""
-    with path.open("rb") as file:
-        head = file.read(_MODEL_HEADER.size).ljust(_MODEL_HEADER.size, b"\0")
+    head = model.read(_MODEL_HEADER.size).ljust(_MODEL_HEADER.size, b"\0")
     magic, width, kind, buckets, words, labels = _MODEL_HEADER.unpack(head)
     if magic != _MAGIC:
         raise InputError(f"{path} is not a fastText model. Save other vectors as text (.vec).")
     rows = words + buckets + (labels if kind == _SUPERVISED else words)
-    if path.stat().st_size < _MODEL_HEADER.size + 4 * width * rows:
-        raise InputError(f"{path} is shorter than its header says. Fetch it again.")
+    return _MODEL_HEADER.size + 4 * width * rows
 
 
-def _from_text(path: Path, words: Collection[str]) -> dict[str, np.ndarray]:
+def _from_text(file: IO[str], words: Collection[str], path: Path) -> dict[str, np.ndarray]:
     """Each word's own row, or failing that the first (most frequent) in another letter case."""
     folded = {word.casefold() for word in words}
     exact: dict[str, np.ndarray] = {}
     other: dict[str, np.ndarray] = {}
     width = 0
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
-                if len(line) == MAX_LINE_CHARACTERS:
-                    raise InputError(f"{path}, line {number}, is too long for a word vector.")
-                if not width:
-                    width, is_header = _width(line, path)
-                    if is_header:
-                        continue
-                # Only ASCII blanks part a token from its numbers: others occur within tokens.
-                token, _, numbers = line.replace("\t", " ").lstrip(" ").partition(" ")
-                token = _composed(token)
-                if token.casefold() not in folded or token in exact:
-                    continue
-                vector = _numbers(numbers, width, f"{path}, line {number} ({token!r})")
-                if vector is None:
-                    continue
-                other.setdefault(token.casefold(), vector)
-                if token in words:
-                    exact[token] = vector
-                if len(exact) == len(words):
-                    break
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"{path} is not a whole gzip file: {error}") from error
+    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise InputError(f"{path}, line {number}, is too long for a word vector.")
+        if not width:
+            width, is_header = _width(line, path)
+            if is_header:
+                continue
+        # Only ASCII blanks part a token from its numbers: others occur within tokens.
+        token, _, numbers = line.replace("\t", " ").lstrip(" ").partition(" ")
+        token = _composed(token)
+        if token.casefold() not in folded or token in exact:
+            continue
+        vector = _numbers(numbers, width, f"{path}, line {number} ({token!r})")
+        if vector is None:
+            continue
+        other.setdefault(token.casefold(), vector)
+        if token in words:
+            exact[token] = vector
+        if len(exact) == len(words):
+            break
     return {
         word: exact.get(word, other[word.casefold()]) for word in words if word.casefold() in other
     }
@@ -160,7 +203,7 @@ def _width(line: str, path: Path) -> tuple[int, bool]:
         raise InputError(
             f"{path} is not a table of word vectors. It should be UTF-8 text that starts with "
             "`count width`, or with a word and its numbers, parted by spaces. A fastText model "
-            "must be named .bin, and a compressed table .gz."
+            "must be named .bin, and a compressed file .gz or .zip."
         )
     return len(fields) - 1, False
 

@@ -5,6 +5,7 @@ import struct
 from functools import lru_cache
 
 import numpy as np
+import pillow_heif
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from labels_matter.common.errors import InputError
@@ -12,8 +13,8 @@ from labels_matter.common.errors import InputError
 MAX_PIXELS = 150_000_000
 
 # Only these are opened, because Pillow hands some others, such as EPS, to outside programs.
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM")
-_DAMAGE = (OSError, ValueError, SyntaxError, TypeError, EOFError, struct.error)
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF", "HEIF")
+_DAMAGE = (OSError, ValueError, SyntaxError, TypeError, EOFError, RuntimeError, struct.error)
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -23,6 +24,9 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+
+# Without thumbnails, `draft` cannot put a preview in the picture's place.
+pillow_heif.register_heif_opener(thumbnails=False)
 
 
 def decode_image(data: bytes, at_least: int | None = None) -> Image.Image:
@@ -76,9 +80,11 @@ def _turn(image: Image.Image) -> Image.Transpose | None:
 
 def _in_srgb(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
-    if image.mode in ("I", "F"):
+    # Pillow widens a 16-bit PGM to 32 bits, with its white at 65,535.
+    has_16_bits = image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")
+    if image.mode in ("I", "F") and not has_16_bits:
         raise InputError("its 32-bit pixels have no fixed range; save it with 8 or 16 bits")
-    if image.mode.startswith("I;16"):
+    if has_16_bits:
         image = Image.fromarray(np.rint(np.asarray(image) / 257).astype(np.uint8))
     if image.has_transparency_data:
         white = Image.new("RGBA", image.size, "white")

@@ -89,7 +89,10 @@ def counts_up(line: np.ndarray) -> bool:
 
 
 def uncommented(path: Path, keep_places: bool = True) -> Iterator[Row]:
-    """The rows that hold something. Empty cells above one are how pandas writes a missing row."""
+    """The rows that hold something.
+
+    With `keep_places`, empty cells above one are refused: that is how pandas writes a missing row.
+    """
     emptied = None
     for number, cells in enumerate(raw_rows(path, spaces=True), 1):
         width = len(cells)

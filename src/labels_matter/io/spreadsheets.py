@@ -1,4 +1,4 @@
-"""Reading CSV, TSV and xlsx as people save them. Every cell comes back as text.
+"""Reading text tables and workbooks as people save them. Every cell comes back as text.
 
 Rows are numbered as a spreadsheet numbers them, from 1 and with the empty ones.
 """
@@ -10,23 +10,27 @@ import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from labels_matter.common.errors import InputError
+from labels_matter.io.text import open_text
 
 MAX_BYTES = 4 * 2**30
 MAX_WORKBOOK_BYTES = 2**29  # unpacked
 MAX_ROWS = 20_000_000
 HEAD_ROWS = 50  # the header lies within these
 _TITLE_LINES = 10
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 # In order of precedence: a file with semicolons may well have decimal commas in every row.
 _DELIMITERS = "\t;,|"
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u200e\u200f\u00ad"))
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _FAILED = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!)")
+# R's write.table parts cells by spaces, and puts quotes around text.
+_QUOTED = re.compile(r'"((?:\\"|""|[^"])*)"(?!\S)|(\S+)')
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -80,14 +84,19 @@ def is_failed(text: str) -> bool:
     return bool(_FAILED.fullmatch(text))
 
 
+def is_text(cell: str) -> bool:
+    """Whether a tidied cell is neither a number nor a mark that stands in place of one."""
+    return not (_NUMBER.fullmatch(cell) or is_missing(cell) or cell.startswith("#"))
+
+
 def without_point(text: str) -> str:
     """`12.0` as `12`, for a name or an id that a program took for a number."""
     return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
-def find_sheet(path: str | Path, is_header: RowTest) -> Sheet | None:
+def find_sheet(path: str | Path, is_header: RowTest, spaces: bool = False) -> Sheet | None:
     """The table below the first row that `is_header`, which is given the names in lower case."""
-    rows = raw_rows(path, marks_table=lambda raw: is_header(_names(raw)))
+    rows = raw_rows(path, spaces, lambda raw: is_header(_names(raw)))
     for number, raw in enumerate(islice(rows, HEAD_ROWS), 1):
         header = _names(raw)
         if is_header(header):
@@ -119,9 +128,7 @@ def raw_rows(
         raise InputError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit for a table, {MAX_BYTES >> 30} GiB.")
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise InputError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or CSV.")
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+    is_workbook = path.suffix.lower() in _WORKBOOKS
     rows = _workbook_rows(path, marks_table) if is_workbook else _text_rows(path, spaces)
     yield from islice(rows, MAX_ROWS)
     if next(rows, None) is not None:
@@ -155,25 +162,29 @@ def _names(raw: Sequence[str]) -> list[str]:
 
 
 def _text_rows(path: Path, spaces: bool) -> Iterator[list[str]]:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            delimiter = _delimiter(file.read(2**17).splitlines()[: 4 * HEAD_ROWS])
-            file.seek(0)
-            if spaces and not delimiter:
-                yield from map(str.split, file)
-            else:
-                reader = csv.reader(
-                    file, delimiter=delimiter or "\t", skipinitialspace=True, strict=True
-                )
-                yield from reader
-    except UnicodeDecodeError:
-        raise InputError(
-            f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or as .xlsx with that suffix."
-        ) from None
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {reader.line_num}: {error}. Is a quotation mark left open?"
-        ) from None
+    with open_text(path) as file:
+        lines = file.read(2**17).splitlines()[: 4 * HEAD_ROWS]
+        file.seek(0)
+        delimiter, is_quoted = _delimiter(lines), bool(lines) and lines[0].startswith('"')
+        reader = csv.reader(file, delimiter=delimiter or "\t", skipinitialspace=True, strict=True)
+        is_spaced = not delimiter and (spaces or (is_quoted and '" "' in lines[0]))
+        rows = map(_split_at_spaces, file) if is_spaced else reader
+        try:
+            head = list(islice(rows, HEAD_ROWS if is_quoted else 0))
+            # R leaves out the header's cell above the rows' names.
+            if {len(row) - len(head[0]) for row in head[1:] if row} == {1} and len(head[0]) > 1:
+                head[0].insert(0, "")
+            yield from chain(head, rows)
+        except csv.Error as error:
+            raise InputError(
+                f"{path}, line {reader.line_num}: {error}. Is a quotation mark left open?"
+            ) from None
+
+
+def _split_at_spaces(line: str) -> list[str]:
+    if '"' not in line:
+        return line.split()
+    return [bare or re.sub(r'[\\"]"', '"', quoted) for quoted, bare in _QUOTED.findall(line)]
 
 
 def _delimiter(lines: Sequence[str]) -> str | None:
@@ -187,41 +198,40 @@ def _delimiter(lines: Sequence[str]) -> str | None:
 
 
 def _workbook_rows(path: Path, marks_table: RowTest) -> Iterator[list[str]]:
-    import openpyxl  # It is slow to import, and most tables are text.
+    from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                raise InputError(
-                    f"{path} unpacks to more than the limit of {MAX_WORKBOOK_BYTES >> 20} MiB. "
-                    "Save it as CSV."
-                )
-        with path.open("rb") as file:
-            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            shown = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-            tables = [s for s in shown if any(map(marks_table, islice(_cells(s), HEAD_ROWS)))]
-            if len(tables) > 1:
-                titles = " and ".join(repr(sheet.title) for sheet in tables)
-                raise InputError(
-                    f"{path} has tables on the sheets {titles}. Keep or show only one."
-                )
-            for sheet in tables or shown[:1]:
-                yield from _cells(sheet)
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl has no error of its own for what it cannot parse.
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+                    raise InputError(
+                        f"{path} unpacks to more than the limit of {MAX_WORKBOOK_BYTES >> 20} MiB. "
+                        "Save it as CSV."
+                    )
+        with path.open("rb") as file, load_workbook(file) as book:
+            shown = [
+                book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                for sheet in book.sheets_metadata
+                if sheet.visible == SheetVisibleEnum.Visible
+            ]
+    except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{path} cannot be read as an xlsx workbook ({error}). Save it again, or as CSV."
+            f"{path} cannot be read as a workbook ({error}). Save it again, or as CSV."
         ) from None
+    tables = [sheet for sheet in shown if any(map(marks_table, _cells(sheet, HEAD_ROWS)))]
+    if len(tables) > 1:
+        titles = " and ".join(repr(sheet.name) for sheet in tables)
+        raise InputError(f"{path} has tables on the sheets {titles}. Keep or show only one.")
+    for sheet in tables or shown[:1]:
+        yield from _cells(sheet)
 
 
-def _cells(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # Some programs write a wrong size, which would hide rows.
-    for values in sheet.iter_rows(values_only=True):
+def _cells(sheet: Any, rows: int | None = None) -> Iterator[list[str]]:
+    for values in sheet.to_python(skip_empty_area=False, nrows=rows, preserve_errors=True):
         yield list(map(_as_shown, values))
 
 
 def _as_shown(value: Any) -> str:
-    """Some programs store the number 12 as 12.0. Text that reads `12.0` is left as it is."""
-    text = "" if value is None else str(value)
+    """The number 12 is stored as 12.0, and a failed formula has its mark as its `value`."""
+    text = str(getattr(value, "value", value))
     return without_point(text) if isinstance(value, float) else text

@@ -1,20 +1,24 @@
 """Anyone's vectors, a row per item: a table with ids, a feature file, or bare numbers."""
 
 import re
-from collections.abc import Sequence
-from itertools import dropwhile
+from itertools import dropwhile, islice
 from pathlib import Path
 
 import numpy as np
 
 from labels_matter.common.errors import InputError
-from labels_matter.io.by_position import counts_up, distinct, numbers_in, uncommented
+from labels_matter.io import arrays
+from labels_matter.io.by_position import (
+    counts_up,
+    distinct,
+    numbers_in,
+    read_text_matrix,
+    uncommented,
+)
 from labels_matter.io.features import read_features
-from labels_matter.io.spreadsheets import Row, is_failed, is_missing, parse_numbers, tidy
+from labels_matter.io.spreadsheets import HEAD_ROWS, Row, is_failed, is_text, parse_numbers, tidy
 from labels_matter.measures.vectors import name_rows
 
-HDF5_SUFFIXES = (".h5", ".hdf5")
-_ARRAY_SUFFIXES = (".npy", ".npz", ".mat", ".pt", ".pth", ".pkl")
 _ID_COLUMN = re.compile(
     r"|.*[ _.]id|(unique|item|concept|image|file|row)?[ _.]?(id|name)s?|basic|category|concept|item"
     r"|label|word|image|stimulus|index|unnamed: 0"
@@ -23,9 +27,10 @@ _ID_COLUMN = re.compile(
 
 def read_named_vectors(path: Path) -> tuple[tuple[str, ...], np.ndarray]:
     """Distinct ids and a finite row for each, from a table or a feature file (its `image`)."""
-    if path.suffix.lower() in _ARRAY_SUFFIXES:
-        raise InputError(f"{path} names no items. Save the vectors as a table with an id column.")
-    if path.suffix.lower() in HDF5_SUFFIXES:
+    arrays.refuse_pickle(path)
+    if path.suffix.lower() in arrays.ARRAY_SUFFIXES:
+        raise InputError(f"{path}: save the vectors as a table with a column of ids.")
+    if path.suffix.lower() in arrays.HDF5_SUFFIXES:
         file = read_features(path)
         ids, matrix = file.image.tolist(), file.features
     else:
@@ -35,11 +40,32 @@ def read_named_vectors(path: Path) -> tuple[tuple[str, ...], np.ndarray]:
     return distinct(ids, f"{path}: "), matrix
 
 
-def read_array(path: Path) -> np.ndarray:
-    try:
-        return np.lib.format.open_memmap(path, mode="r")
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read as a NumPy array of numbers: {error}") from error
+def read_vectors(
+    path: Path, variable: str | None = None
+) -> tuple[tuple[str, ...] | None, np.ndarray]:
+    """From an array or a table, with the ids if it has any. Each item's map is flattened."""
+    arrays.refuse_pickle(path)
+    if path.suffix.lower() in arrays.ARRAY_SUFFIXES:
+        found = arrays.read_arrays(path)
+        array = found[arrays.chosen_array(path, found, variable)]
+        lists = [names for names in arrays.item_names(found) if len(names) == len(array)]
+        ids = distinct(lists[0], f"{path}: ") if len(lists) == 1 else None
+        return ids, array.reshape(len(array), -1) if array.ndim > 2 else array
+    if not _has_ids(path):
+        return None, read_text_matrix(path)
+    ids, matrix = read_named_vectors(path)
+    # These are the rows' own numbers, as pandas writes them.
+    return None if ids == tuple(map(str, range(len(ids)))) else ids, matrix
+
+
+def _has_ids(path: Path) -> bool:
+    """Whether most rows hold a text, or the header starts with a column of ids."""
+    rows = list(islice(uncommented(path, keep_places=False), HEAD_ROWS))
+    texts = sum(any(is_text(cell.strip()) for cell in row.cells) for row in rows)
+    is_headed = (
+        bool(rows) and _is_heading(rows[0]) and _ID_COLUMN.fullmatch(rows[0].cells[0].lower())
+    )
+    return bool(is_headed) or 2 * texts > len(rows)
 
 
 def _from_table(path: Path) -> tuple[list[str], np.ndarray]:
@@ -50,7 +76,7 @@ def _from_table(path: Path) -> tuple[list[str], np.ndarray]:
     if len(body) < 2:
         raise InputError(f"{path} needs a row for each item, with its id and then its numbers.")
     header = rows[-len(body) - 1].cells if len(body) < len(rows) else []
-    column = next((place for place, cell in enumerate(body[0].cells) if _is_text(cell)), 0)
+    column = next((place for place, cell in enumerate(body[0].cells) if is_text(tidy(cell))), 0)
     # pandas and R number the rows in a column without a name, even if another holds the ids.
     spare = int(bool(column and header) and (not header[0] or len(header) < len(body[0].cells)))
     ids, vectors = [], []
@@ -72,17 +98,15 @@ def _from_table(path: Path) -> tuple[list[str], np.ndarray]:
     return ids, matrix
 
 
-def _is_text(cell: str) -> bool:
-    text = tidy(cell)
-    return not (is_missing(text) or is_failed(text) or parse_numbers([text, "0,5"])[0] is not None)
-
-
 def _is_heading(row: Row) -> bool:
     """A title, or a header: of names, or of numbers that count the columns."""
-    first, *others = (tidy(cell) for cell in row.cells)
-    if all(_is_text(cell) for cell in others if cell):
+    first, *others = map(tidy, row.cells)
+    if not others:
+        return is_text(first)
+    numbers = [cell for cell in others if cell and not is_text(cell)]
+    if not numbers:
         return True
-    is_named = bool(_ID_COLUMN.fullmatch(first.lower()))
-    counted: Sequence[str] = [cell for cell in others if cell.isdecimal()]
-    is_whole = len(counted) + sum(map(_is_text, others)) == len(others)
-    return is_whole and len(counted) >= (2 if is_named else 3) and counts_up(np.array(counted, int))
+    # Fewer could well be an item's own numbers.
+    least = 2 if _ID_COLUMN.fullmatch(first.lower()) else 3
+    is_whole = all(map(str.isdecimal, numbers))
+    return is_whole and len(numbers) >= least and counts_up(np.array(numbers, float))

@@ -97,7 +97,7 @@ class Target:
     Every comparison uses the same `draws` resamples of items and of people, so they pair up.
     Dissimilarities are ranked once. A resample then weights each pair of items by how often both
     were drawn, which makes all the resamples one matrix product. A pair of an item with its own
-    copy is left out, since any model gets it right.
+    copy is left out, since any model gets it right. So is a pair that anyone lacks (NaN).
     """
 
     def __init__(
@@ -105,22 +105,24 @@ class Target:
     ) -> None:
         people, items, _ = rdms.shape
         self.comparison = comparison
-        self.people = np.array([standardised(upper_triangle(rdm), comparison) for rdm in rdms])
+        self._scored = _above_diagonal(items) & ~np.isnan(rdms).any(axis=0)
+        self.pairs = int(self._scored.sum())
+        self.people = np.array([standardised(rdm[self._scored], comparison) for rdm in rdms])
         self.item_counts = _counts(items, draws, rng).astype(np.float32)
         self.person_shares = _counts(people, draws, rng) / people
-        self._above = _above_diagonal(items)
-        self._pairs = (items**2 - (self.item_counts.astype(np.float64) ** 2).sum(axis=1)) / 2
+        self._pairs_drawn = self._sums(np.ones(self.pairs))
         self._moments = [self._mean_and_spread(person) for person in self.people]
 
     @property
     def df(self) -> int:
         """One less than the number of items or of people, whichever resampled set is smaller."""
-        people, items = len(self.people), len(self._above)
+        people, items = len(self.people), len(self._scored)
         return (min(people, items) if people > 1 else items) - 1
 
     def compare(self, model: np.ndarray) -> Resampled:
         """The mean over people of their correlation with the model's dissimilarities."""
-        values, replicates = self._correlate(model, range(len(self.people)))
+        scored = model[upper_triangle(self._scored)]
+        values, replicates = self._correlate(scored, range(len(self.people)))
         return Resampled(float(values.mean()), (self.person_shares.T * replicates).sum(axis=0))
 
     def ceilings(self) -> tuple[Resampled, Resampled]:
@@ -175,10 +177,12 @@ class Target:
 
     def _means(self, per_pair: np.ndarray) -> np.ndarray:
         """The mean of a value per pair of items, in each resample."""
-        matrix = np.zeros(self._above.shape, np.float32)
-        matrix[self._above] = per_pair
-        sums = np.vecdot(self.item_counts @ matrix, self.item_counts)
-        return sums / np.where(self._pairs > 0, self._pairs, np.nan)
+        return self._sums(per_pair) / np.where(self._pairs_drawn > 0, self._pairs_drawn, np.nan)
+
+    def _sums(self, per_pair: np.ndarray) -> np.ndarray:
+        matrix = np.zeros(self._scored.shape, np.float32)
+        matrix[self._scored] = per_pair
+        return np.vecdot(self.item_counts @ matrix, self.item_counts).astype(np.float64)
 
 
 def _counts(units: int, draws: int, rng: np.random.Generator) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Features of any folder of images, decoded and read as a study's own are."""
+"""Features of one picture or any folder of them, decoded and read as a study's own are."""
 
 import unicodedata
 from collections import Counter
@@ -52,7 +52,8 @@ def _is_extracted(path: Path) -> bool:
 
 def _entries(folder: Path) -> Sequence[Entry]:
     """An image's category is its folder's name, or its folder's path if two share the name."""
-    files = {unicodedata.normalize("NFC", name): folder / name for name in walk(folder)}
+    root, found = (folder.parent, [folder.name]) if folder.is_file() else (folder, walk(folder))
+    files = {unicodedata.normalize("NFC", name): root / name for name in found}
     if not files:
         raise InputError(f"{folder} holds no pictures.")
     parents = {image: image.rpartition("/")[0] for image in sorted(files)}

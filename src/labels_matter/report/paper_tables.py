@@ -211,7 +211,8 @@ def _rsa(results: Results) -> Iterator[Table]:
     # Prefixed, so that a target called "model" cannot clash with that column of the CSV.
     summary = summary.assign(target="rsa_" + summary.target)
     sections = _sections(results, summary, "target")
-    sections.append(Section("Sample size", [_counts("Images", summary, "target")]))
+    pairs = Row("Pairs", {f"rsa_{t}": Count(results.rsa_sample(t)[2]) for t in results.targets})
+    sections.append(Section("Sample size", [_counts("Items", summary, "target"), pairs]))
     correlation = words.CORRELATIONS[summary.metric.iloc[0]]
     note = f"{correlation} of a model's dissimilarities with those measured. {results.intervals}"
     yield Table("rsa", "Representational similarity", note, columns, sections)

@@ -72,6 +72,11 @@ class Results:
         pairs = zip(rows.target, rows.source, strict=True)
         return {name: (words.target(name, source), source == "human") for name, source in pairs}
 
+    def rsa_sample(self, target: str) -> tuple[int, str, int]:
+        """How many items a target has, what they are, and how many of their pairs are scored."""
+        row = where(self["rsa"], target=target).iloc[0]
+        return int(row.n), row["items"], int(row.pairs)
+
     def title(self, model: str) -> str:
         return self._titles.get(model, model)
 

@@ -177,8 +177,11 @@ def rsa(results: Results) -> Figures:
     ceilings = summary[summary.model.isin([codes.CEILING_LOWER, codes.CEILING_UPPER])]
     band: dict[str, Any] = {"color": GREY, "alpha": 0.3, "linewidth": 0}
     handles = [Patch(label="Noise ceiling, lower to upper", **band)] if len(ceilings) else []
-    counts = summary.groupby("target").n.max()
-    titles = [f"RSA with {targets[t][0]}\n{counts[t]:,.0f} images" for t in targets]
+    titles = []
+    for target, (title, _) in targets.items():
+        n, items, pairs = results.rsa_sample(target)
+        some = f", {pairs:,} pairs" if 2 * pairs < n * (n - 1) else ""
+        titles.append(f"RSA with {title}\n{n:,} {items}{some}")
     grid = dot_grid(results, models, titles, words.CORRELATIONS[summary.metric.iloc[0]], handles)
     for axes, target in zip(grid.axes, targets, strict=True):
         axes.axvline(0, color=GREY, linewidth=0.6, linestyle=":")
@@ -187,7 +190,7 @@ def rsa(results: Results) -> Figures:
             axes.axvspan(ceiling.min(), ceiling.max(), **band)
             axes.use_sticky_edges = False
         dots(axes, where(summary, target=target), models)
-    caption = "How well each model's dissimilarities between pictures match those measured. "
+    caption = "How well each model's dissimilarities match those measured. "
     caption += results.intervals
     alt = "Dot plot of each model's correlation, with intervals. The table holds the same numbers."
     yield FigureEntry("rsa", "Representational similarity", caption, alt), grid.figure

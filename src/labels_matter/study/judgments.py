@@ -54,7 +54,11 @@ class Reading(Settings):
         None, description="A table's three columns of items, from left to right on the screen."
     )
     choice_column: str | None = Field(None, description="Its column of the odd one out.")
-    participant_column: str | None = Field(None, description="Its column of participants.")
+    participant_column: str | None = Field(
+        None,
+        coerce_numbers_to_str=True,
+        description="Its column of participants or, beside three bare columns, that one's number.",
+    )
     time_column: str | None = Field(None, description="Its column of response times.")
     time_unit: Literal["ms", "s"] | None = Field(
         None, description="The unit of those times, unless the column's name ends in it."

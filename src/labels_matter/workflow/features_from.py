@@ -33,7 +33,9 @@ def usable_part(study: Study, folder: Path, finder: Finder) -> Study:
     if benchmark and not is_here("things", [benchmark.judgments.file, study.things_concepts]):
         benchmark = None
     rsa = tuple(
-        one for one in study.rsa if is_here(one.name, [f for t in one.targets for f in t.files])
+        one
+        for one in study.rsa
+        if is_here(one.image_set or "train", [f for t in one.targets for f in t.locations])
     )
     usable = {"things_benchmark": benchmark, "rsa": rsa, "robustness": None, "experiment": None}
     return study.model_copy(update=usable)

@@ -74,6 +74,7 @@ def plan_images(
             source = study.things_benchmark.photographs.plan(None, finder)
             add_whole(THINGS, source, layout.table("leakage_things"))
     for one in study.rsa:
-        with problems.under(f"rsa.{one.name}.images"):
-            add_whole(one.name, one.images.plan(None, finder))
+        if one.images:
+            with problems.under(f"rsa.{one.name}.images"):
+                add_whole(one.name, one.images.plan(None, finder))
     return sets

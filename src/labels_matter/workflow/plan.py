@@ -80,7 +80,7 @@ class Plan:
             one.name: one for one in study.judgments if isinstance(one, SimulatedJudgments)
         }
         self.uses_spose = SPOSE in self.runs or bool(self.simulated)
-        self.rsa_targets = {t.name: (one.name, t) for one in study.rsa for t in one.targets}
+        self.rsa_targets = {t.name: (one.image_set, t) for one in study.rsa for t in one.targets}
 
         # These hold only what was found, so that `check` can go on past a mistake.
         self.images: dict[str, PlannedImages] = {}
@@ -113,7 +113,8 @@ class Plan:
         return {run: self.layout.features(run, images) for run in chosen}
 
     def feature_files(self) -> dict[Path, Run]:
-        sets = dict.fromkeys(("train", "test", *(s.name for s in self.study.rsa)), self.image_runs)
+        pictured = (one.name for one in self.study.rsa if one.images)
+        sets = dict.fromkeys(("train", "test", *pictured), self.image_runs)
         sets["categories"] = self.category_runs + [SPOSE] * self.uses_spose
         if self.study.things_benchmark:
             sets[THINGS] = self.image_runs + self.concept_runs
@@ -224,7 +225,7 @@ class Plan:
                 self.judgment_assets[name] = self.files.judgment_assets(settings)
         for name, (_, target) in self.rsa_targets.items():
             with problems.under(f"rsa.{name}"):
-                self.rsa_assets[name] = list(map(self.files.find, target.files))
+                self.rsa_assets[name] = list(map(self.files.find, target.locations))
         if self.study.things_benchmark:
             with problems.under("things_concepts"):
                 self.concepts = self.files.find(self.study.things_concepts)

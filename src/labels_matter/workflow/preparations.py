@@ -100,7 +100,9 @@ def _of_people(plan: Plan) -> Iterator[Preparation]:
         yield Preparation("simulate_judgments", f"judgments.{name}", output, given, (), [embedding])
     for name, assets in plan.rsa_assets.items():
         images, target = plan.rsa_targets[name]
-        listing, output = plan.image_listing(images), layout.dissimilarities(name)
-        given = {"target": target, "paths": [asset.path for asset in assets], "store": listing}
+        listing = plan.image_listing(images) if images else None
+        output = layout.dissimilarities(name)
+        store = listing if images else plan.taxonomy
+        given = {"target": target, "paths": [asset.path for asset in assets], "store": store}
         after = [listing] if listing else []
         yield Preparation("import_dissimilarities", f"rsa.{name}", output, given, assets, after)

@@ -89,6 +89,7 @@ class Sizes:
 
 def _model_mb(asset: Asset) -> float:
     """A fastText model is loaded whole, whereas a table of vectors is read a line at a time."""
-    if asset.path.suffix.lower() != ".bin":
+    if not asset.path.name.lower().endswith((".bin", ".bin.gz", ".bin.zip")):
         return 0
-    return 1.2 * (asset.path.stat().st_size / 1e6 if asset.path.exists() else _FASTTEXT_MODEL_MB)
+    is_plain = asset.path.suffix.lower() == ".bin" and asset.path.exists()
+    return 1.2 * (asset.path.stat().st_size / 1e6 if is_plain else _FASTTEXT_MODEL_MB)

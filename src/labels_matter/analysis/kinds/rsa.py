@@ -16,11 +16,20 @@ class Rsa(Measure):
     title = "RSA"
 
     def inputs(self, plan: Plan) -> dict[str, Any] | None:
+        prototypes = {run: plan.layout.prototypes(run) for run in plan.runs}
         targets = {
-            name: (target.source, plan.layout.dissimilarities(name), plan.features(images))
+            name: (
+                target.source,
+                plan.layout.dissimilarities(name),
+                plan.features(images) if images else prototypes,
+            )
             for name, (images, target) in plan.rsa_targets.items()
         }
-        method = {"distance": plan.study.rsa_distance, "comparison": plan.study.rsa_comparison}
+        method = {
+            "distance": plan.study.rsa_distance,
+            "comparison": plan.study.rsa_comparison,
+            "of_categories": [name for name, (images, _) in plan.rsa_targets.items() if not images],
+        }
         return {"targets": targets, **method} if targets else None
 
     def tabulate(self, given: dict[str, Any], layout: Layout) -> None:

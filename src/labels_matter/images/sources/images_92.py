@@ -33,9 +33,11 @@ class Images92(Stored):
 
     def entries(self, source: Source) -> list[Entry]:
         from labels_matter.images.decoding import encode
-        from labels_matter.io.matlab import item_ids, read_structs
+        from labels_matter.io.matlab import item_ids, read_variables
 
-        images = read_structs(source.assets[0].path, "stimuli_92objs", "image")
+        images = read_variables(source.assets[0].path).get("stimuli_92objs.image")
+        if images is None:
+            raise InputError(f"{source.place} is not the expected MATLAB file: it has no pictures.")
         return [
             Entry(item, item, partial(encode, pixels, "PNG"))
             for item, pixels in zip(item_ids(len(images)), images, strict=True)

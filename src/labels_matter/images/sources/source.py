@@ -22,7 +22,8 @@ MAX_FILE_BYTES = 512 << 20
 # Some of these cannot be decoded. They count as images so that they are reported, not skipped.
 _SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"),
-    *(".ppm", ".pgm", ".heic", ".heif", ".avif", ".jxl", ".jp2", ".svg", ".psd", ".dng"),
+    *(".ppm", ".pgm", ".pbm", ".pnm", ".mpo", ".heic", ".heif", ".hif", ".avif"),
+    *(".jxl", ".jp2", ".svg", ".psd", ".dng"),
 }
 
 
