@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.io import savemat
 
 from labels_matter.behaviour.judgments import Judgments, save_judgments
 from labels_matter.cli import score as command
@@ -89,7 +90,6 @@ def test_a_text_matrix_as_spreadsheets_save_it(score, options):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "is not a number"),
         ({"index": False}, "first row .* like a header"),
         ({"header": False}, "first column .* an index"),
     ],
@@ -163,7 +163,44 @@ def test_pickled_arrays_are_not_loaded(score):
         score("objects.npy", "triplets.txt")
 
 
-def test_another_kind_of_array_file_is_not_read_as_text(score):
-    np.savez("vectors.npz", VECTORS)
+def test_a_pickle_is_not_read_as_text(score):
+    pd.DataFrame(VECTORS).to_pickle("vectors.pkl")
     with pytest.raises(InputError, match=r"numpy\.save"):
-        score("vectors.npz", "triplets.txt")
+        score("vectors.pkl", "triplets.txt")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "save"),
+    [
+        ("v.csv triplets.txt", pd.DataFrame(VECTORS).to_csv),
+        ("v.csv named.csv", pd.DataFrame(VECTORS, NAMES).iloc[::-1].to_csv),
+        ("v.xlsx triplets.txt --items ids.txt", pd.DataFrame(VECTORS, NAMES).iloc[::-1].to_excel),
+        ("v.npy triplets.txt", lambda name: np.save(name, VECTORS.reshape(4, 3, 1, 1))),
+        ("v.npz named.csv", lambda name: np.savez(name, x=VECTORS[::-1], labels=NAMES[::-1])),
+        ("v.mat triplets.txt", lambda name: savemat(name, {"embedding": VECTORS, "seed": 1})),
+        (
+            "v.mat triplets.txt --variable b",
+            lambda name: savemat(name, {"a": [1, 2], "b": VECTORS}),
+        ),
+    ],
+)
+def test_vectors_as_labs_hold_them(score, arguments, save):
+    save(arguments.split()[0])
+    assert score(*arguments.split(), "--json")["accuracy"] == 0.75
+
+
+def test_one_of_several_arrays_is_not_guessed(score):
+    savemat("v.mat", {"early": VECTORS, "late": VECTORS})
+    with pytest.raises(InputError, match="holds early, late"):
+        score("v.mat", "triplets.txt")
+
+
+@pytest.mark.parametrize("column", [1, 4])
+def test_a_bare_column_is_the_participants_once_that_is_said(score, column):
+    rows = np.insert(np.vstack([TRIPLETS, TRIPLETS[:1]]), column - 1, [7, 8, 7, 8, 7], axis=1)
+    np.savetxt("four.txt", rows, "%d")
+    result = score("vectors.npy", "four.txt", f"--read=participant_column={column}", "--json")
+    assert (result["accuracy"], result["n"]) == (0.75, 4)
+    assert result["excluded"] == {"repeated response": 1}
+    with pytest.raises(InputError, match="participant_column=4"):
+        score("vectors.npy", "four.txt")

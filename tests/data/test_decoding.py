@@ -1,3 +1,4 @@
+import io
 import struct
 import zlib
 
@@ -95,6 +96,29 @@ def test_random_damage_gives_a_picture_or_a_message(format):
         except InputError:
             refused += 1
     assert refused
+
+
+@pytest.mark.parametrize("name", ["a.HEIC", "a.avif", "a.mpo"])
+def test_a_phones_photograph_is_found_and_stood_upright(tmp_path, plan, stored, name):
+    exif, file = Image.Exif(), io.BytesIO()
+    exif[274] = 6
+    kind = {"a.HEIC": "HEIF", "a.avif": "AVIF", "a.mpo": "MPO"}[name]
+    views = {"save_all": True, "append_images": [ImageOps.invert(PICTURE)]} if kind == "MPO" else {}
+    sideways = PICTURE.transpose(Image.Transpose.ROTATE_90)
+    sideways.save(file, kind, exif=exif.tobytes(), quality=95, **views)
+    data = file.getvalue()
+    assert difference(decode_image(data), PICTURE) < 4
+    store = stored(plan("folder", write_files(tmp_path / "f", {f"c/{name}": data})))
+    assert len(store.image) == 1
+    with pytest.raises(InputError, match=r"damaged|none of"):
+        decode_image(data[: len(data) // 4])
+
+
+@pytest.mark.parametrize("white", [65535, 4095, 255])
+def test_a_pgm_is_scaled_by_its_own_white(white):
+    values = np.array([0, white // 5, white], ">u2" if white > 255 else "u1")
+    grey = decode_image(b"P5 3 1 %d\n" % white + values.tobytes())
+    assert np.asarray(grey)[0].tolist() == [[0] * 3, [51] * 3, [255] * 3]
 
 
 def test_all_undecodable_images_are_listed_at_once(tmp_path, plan, stored):

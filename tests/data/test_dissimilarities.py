@@ -43,6 +43,8 @@ def read(tmp_path):
         FRAME.rename(index={"12": "12.0", "café": " CAFE\u0301"}).to_csv(),
         FRAME.where(np.tri(4, k=-1, dtype=bool)).to_csv(),
         FRAME.where(np.tri(4, dtype=bool).T).to_csv(na_rep="NA"),
+        FRAME.where(np.tri(4, dtype=bool), 0).to_csv(),
+        FRAME.where(np.tri(4, dtype=bool).T, 0).to_csv(),
     ],
 )
 def test_matrices_as_people_save_them(read, text):
@@ -67,10 +69,10 @@ def test_people_are_stacked_and_joined_by_id(read):
     [
         ([(7 - FRAME).to_csv()], "If these are similarities"),
         ([CSV.replace("6.25", "9", 1)], "'café' and '12' have two different values"),
-        ([CSV.replace("6.25", "")], "'café' and '12' have no value"),
+        ([CSV.replace("6.25", "1e999")], "row 4: '1e999' is not plainly a number"),
         ([CSV.replace("6.25", "far")], "row 4: 'far' is not plainly a number"),
         ([FRAME.iloc[:3].to_csv()], "no row for '12'"),
-        ([FRAME.to_csv(index=False)], "not among the header's item ids"),
+        ([FRAME.set_axis(list("abcd")).to_csv()], "not among the header's item ids"),
         ([CSV.replace("007", "NA")], "given twice"),
         ([(0 * FRAME).to_csv()], "same value"),
         ([CSV, CSV.replace("café", "tea")], "do not both have café, tea"),

@@ -13,6 +13,7 @@ from labels_matter.embeddings.word_vectors import label_vectors
 from labels_matter.io.assets import Asset
 from labels_matter.io.features import read_features
 from labels_matter.io.taxonomy_table import read_taxonomy
+from tests.archives import write_zip
 
 TOY = read_taxonomy(Path(__file__).parents[2] / "studies" / "toy.tsv")
 ROWS = "Turkey 1 1\nturkey 3 4\nice 0 2\ncafé 5 -1\nnil 0 0\ntwin 6 8\nnan nan 1\n"
@@ -51,6 +52,21 @@ def test_tables_as_they_come(vectors, table):
         "ICE": [0, 2],
         "café": [5, -1],
     }
+
+
+def test_fasttexts_packed_downloads(vectors, tmp_path):
+    write_toy_word_vectors(TOY, tmp_path / "a.bin")
+    model, expected = (tmp_path / "a.bin").read_bytes(), vectors(tmp_path / "a.bin", ["star"])
+    assert vectors(gzip.compress(model, 1), ["star"], "cc.en.300.bin.gz") == expected
+    assert vectors(write_zip(tmp_path / "bin.zip", {"m/a.bin": model}), ["star"]) == expected
+    both = {"wiki.bin": model, "wiki.vec": TABLE.encode(), "__MACOSX/._wiki.vec": b"x"}
+    assert vectors(write_zip(tmp_path / "wiki.zip", both), ["ice"]) == {"ice": [0, 2]}
+    with pytest.raises(InputError, match=r"cut\.bin\.gz is shorter than its header"):
+        vectors(gzip.compress(model[: len(model) // 2], 1), ["star"], "cut.bin.gz")
+    with pytest.raises(InputError, match=r"holds 50d\.txt, 300d\.txt"):
+        vectors(write_zip(tmp_path / "g.zip", {"50d.txt": b"", "300d.txt": b""}), ["ice"])
+    with pytest.raises(InputError, match="not a whole zip"):
+        vectors((tmp_path / "wiki.zip").read_bytes()[:99], ["ice"], "cut.zip")
 
 
 def test_gzip_and_several_words(vectors):

@@ -24,30 +24,44 @@ def test_distances_equal_scipys(distance):
     assert rsa.dissimilarities(vectors, distance) * scale == pytest.approx(expected)
 
 
+def without_pairs(rdms, share, rng):
+    """People who each lack some pairs, and which pairs anyone lacks."""
+    lost = rng.random(rsa.upper_triangle(rdms).shape) < share
+    return np.where([squareform(one) for one in lost], np.nan, rdms), lost.any(axis=0)
+
+
+@pytest.mark.parametrize("missing", [0, 0.03])
 @pytest.mark.parametrize(("ours", "theirs"), [("spearman", "spearman"), ("pearson", "corr")])
-def test_correlations_and_ceilings_equal_rsatoolbox(ours, theirs):
+def test_correlations_and_ceilings_equal_rsatoolbox(ours, theirs, missing):
     rng = np.random.default_rng(0)
     vectors, rdms = population(rng)
     rdms = rdms.round(1)  # Ratings have ties.
+    rdms, lost = without_pairs(rdms, missing, rng)
     target = rsa.Target(rdms, ours, 2, rng)
-    expected = compare(calc_rdm(Dataset(vectors), "correlation"), RDMs(rdms), theirs).mean()
+    assert target.pairs == (~lost).sum()
+    model = np.where(lost, np.nan, calc_rdm(Dataset(vectors), "correlation").dissimilarities)
+    expected = compare(RDMs(model), RDMs(rdms), theirs).mean()
     value = target.compare(rsa.dissimilarities(vectors, "correlation")).value
     assert value == pytest.approx(expected, abs=1e-9)
     ceilings = [ceiling.value for ceiling in target.ceilings()]
-    assert ceilings == pytest.approx(boot_noise_ceiling(RDMs(rdms), theirs), abs=1e-4)
+    shared = RDMs(np.where(lost, np.nan, rsa.upper_triangle(rdms)))
+    assert ceilings == pytest.approx(boot_noise_ceiling(shared, theirs), abs=1e-4)
 
 
+@pytest.mark.parametrize("missing", [0, 0.03])
 @pytest.mark.parametrize(
     ("ours", "theirs", "tolerance"), [("spearman", "spearman", 0.015), ("pearson", "corr", 1e-5)]
 )
-def test_each_resample_matches_rsatoolbox_on_the_same_draw(ours, theirs, tolerance):
+def test_each_resample_matches_rsatoolbox_on_the_same_draw(ours, theirs, tolerance, missing):
     rng = np.random.default_rng(1)
     vectors, rdms = population(rng, items=40)
+    rdms, lost = without_pairs(rdms, missing, rng)
     model, target = rsa.dissimilarities(vectors), rsa.Target(rdms, ours, 20, rng)
     expected = []
     for counts, shares in zip(target.item_counts, target.person_shares, strict=True):
         drawn = np.repeat(np.arange(40), counts.astype(int))
-        sides = (RDMs(side).subsample_pattern("index", drawn) for side in (model[None], rdms))
+        both = np.where(lost, np.nan, model)[None], rdms
+        sides = (RDMs(side).subsample_pattern("index", drawn) for side in both)
         expected.append(compare(*sides, theirs)[0] @ shares)
     assert target.compare(model).replicates == pytest.approx(expected, abs=tolerance)
 

@@ -30,3 +30,14 @@ def test_a_studys_own_files_are_never_replaced(extract, toy, trained, tmp_path, 
 def test_its_own_earlier_output_is_replaced(extract, tmp_path):
     assert extract(tmp_path / "out.h5") == extract(tmp_path / "out.h5", count=2) == 0
     assert len(read_features(tmp_path / "out.h5").image) == 2
+
+
+def test_a_single_picture_has_the_vector_that_it_has_in_its_folder(extract, trained, tmp_path):
+    assert extract(tmp_path / "all.h5", 2) == 0
+    whole = read_features(tmp_path / "all.h5")
+    [picture] = tmp_path.rglob(whole.image[1])
+    paths = trained("basic"), picture, "-o", tmp_path / "one.h5"
+    assert main(["extract", *map(str, paths)]) == 0
+    one = read_features(tmp_path / "one.h5")
+    assert one.image.tolist() == [picture.name]
+    assert one.features[0] == pytest.approx(whole.features[1], abs=1e-2)

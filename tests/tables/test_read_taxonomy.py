@@ -104,10 +104,8 @@ def test_a_faulty_row_is_named(tmp_path, row, message):
 @pytest.mark.parametrize(
     ("content", "name", "message"),
     [
-        (CLEAN.encode("cp1252"), "a.csv", "not UTF-8"),
-        (CLEAN.encode("utf-16"), "a.txt", "not UTF-8"),
-        (CLEAN, "a.xlsx", "cannot be read as an xlsx"),
-        (CLEAN, "a.xls", "Save it as .xlsx"),
+        (CLEAN, "a.xlsx", "cannot be read as a workbook"),
+        (CLEAN, "a.xls", "cannot be read as a workbook"),
         ("", "a.csv", "column called 'basic'"),
         ("basic\nlion\n", "a.csv", "from 2 to"),
         ("basic,kind,Kind\na,b,c\n", "a.csv", "two columns are called 'kind'"),
@@ -118,12 +116,9 @@ def test_a_faulty_file_is_refused_with_the_cause(tmp_path, content, name, messag
         read_taxonomy(saved(tmp_path, content, name))
 
 
-@pytest.mark.parametrize(
-    "change", [(b"<v>1</v>", b"<v>x</v>"), (b"<cellStyle ", b'<cellStyle xxid="1" ')]
-)
-def test_a_workbook_that_openpyxl_cannot_parse_is_refused(tmp_path, change):
+def test_a_damaged_workbook_is_refused(tmp_path):
     with zipfile.ZipFile(workbook(tmp_path, data=[["basic"], [1], [2]])) as book:
-        parts = {name: book.read(name).replace(*change) for name in book.namelist()}
+        parts = {name: book.read(name).replace(b"<v>1<", b"<v>x<") for name in book.namelist()}
     with pytest.raises(InputError, match="Save it again, or as CSV"):
         read_taxonomy(write_zip(tmp_path / "odd.xlsx", parts))
 
@@ -179,7 +174,8 @@ def test_the_studies_name_things_concepts(study, shared_data):
 def test_reading_a_taxonomy_imports_nothing_heavy():
     code = (
         "import sys; from labels_matter.io.taxonomy_table import read_taxonomy;"
-        "read_taxonomy(sys.argv[1]); print({'numpy', 'pandas', 'openpyxl'} & set(sys.modules))"
+        "read_taxonomy(sys.argv[1]);"
+        "print({'numpy', 'pandas', 'python_calamine', 'ftfy'} & set(sys.modules))"
     )
     assert (
         subprocess.check_output([sys.executable, "-c", code, STUDIES / "paper.tsv"]) == b"set()\n"

@@ -97,6 +97,39 @@ def test_any_picture_can_be_shown_and_an_export_spares_peoples_files(new_checkou
     assert {name: (site / name).read_bytes() for name in theirs} == theirs
 
 
+def test_a_matrix_of_the_studys_categories_is_scored_on_prototypes(new_checkout):
+    project = new_checkout()
+    root, listed = project.root, ["oak", "cup", "ant", "jug", "bee"]
+    write_folder(root / "photos", pictures(CLASSES, 6))
+    (root / "taxonomy.csv").write_text("\n".join(["basic", *CLASSES]))
+    (root / "items.txt").write_text("\n".join(name.upper() + ".png" for name in listed))
+    ratings = np.random.default_rng(0).random((3, 10))
+    ratings[0, 4] = np.nan
+    np.save(root / "ratings.npy", ratings)
+    target = {"name": "t", "files": "ratings.npy", "items": "items.txt", "values": "similarities"}
+    study = {
+        "name": "s",
+        "taxonomy": "taxonomy.csv",
+        "images": {"size": 28, "train": {"kind": "folder", "location": "photos"}},
+        "conditions": ["untrained"],
+        "seeds": [0],
+        "references": ["spose"],
+        "spose": "toy",
+        "rsa": {"name": "ratings", "targets": [target]},
+    }
+    (root / "study.yaml").write_text(yaml.safe_dump(study))
+    project.snakemake("results/s/tables/rsa.csv", "--configfile", "study.yaml")
+
+    table = read_table(root / "results/s/tables/rsa.csv").set_index("model")
+    assert set(zip(table.n, table.pairs, table["items"], strict=True)) == {(5, 9, "categories")}
+    for model, images in (("untrained", "train"), ("spose", "categories")):
+        [file] = map(read_features, root.glob(f"results/s/features/{model}/*/{images}.h5"))
+        means = [file.features[file.basic == name].mean(axis=0, dtype=float) for name in listed]
+        distances = np.delete(pdist(means, "cosine"), 4)
+        by_hand = np.mean([spearmanr(distances, -np.delete(one, 4))[0] for one in ratings])
+        assert table.value[model] == pytest.approx(by_hand, abs=1e-6)
+
+
 def test_public_data_on_the_tiny_study(new_checkout, shared_data, capsys, monkeypatch):
     project = new_checkout()
     things = {

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -42,8 +41,7 @@ def prepare_dissimilarities(
         with h5py.File(store, "r", locking=False) as file:
             known = {image: image for image in file["image"].asstr("utf-8")[()].tolist()}
     kind = "category" if isinstance(store, Taxonomy) else "picture"
-    read = replace(read, items=matched(read.items, known, target.name, kind))
-    save_dissimilarities(_in_order(read, sorted(read.items)), output)
+    save_dissimilarities(renamed(read, matched(read.items, known, target.name, kind)), output)
 
 
 def read_target(target: RsaTarget, paths: Sequence[Path]) -> Dissimilarities:
@@ -130,13 +128,23 @@ def joined(parts: Sequence[tuple[Path, Matrices]], settings: MatrixReading) -> D
             fault = "under 3 pairs have a" if len(values) < 3 else "all pairs have the same"
             raise InputError(f"{where}: {fault} value, so nothing can be ranked.")
     rdms[:, absent.any(axis=0)] = np.nan
-    paired = [item for item, has in zip(items, (shared | shared.T).any(axis=0), strict=True) if has]
-    return _in_order(Dissimilarities(items, rdms), paired)
+    return Dissimilarities(items, rdms)
+
+
+def renamed(read: Dissimilarities, names: tuple[str, ...]) -> Dissimilarities:
+    """In the order of the new names, and without the items that are in no pair.
+
+    Those are dropped only once they have been matched, since a mistyped id is in no pair either.
+    """
+    pairs = (~np.isnan(read.rdms[0])).sum(axis=0) - 1
+    kept = sorted(name for name, count in zip(names, pairs, strict=True) if count)
+    return _in_order(Dissimilarities(names, read.rdms), kept)
 
 
 def _in_order(part: Dissimilarities, items: Sequence[str]) -> Dissimilarities:
-    row = {key(id): n for key in (_bare_key, item_key) for n, id in enumerate(part.items)}
-    order = [row.get(item_key(item), row.get(_bare_key(item))) for item in items]
+    exact = {item: row for row, item in enumerate(part.items)}
+    alike = {key(item): row for key in (_bare_key, item_key) for item, row in exact.items()}
+    order = [exact.get(one, alike.get(item_key(one), alike[_bare_key(one)])) for one in items]
     return Dissimilarities(tuple(items), part.rdms[:, order][:, :, order])
 
 

@@ -60,9 +60,7 @@ def from_table(path: Path, count: int | None) -> Matrices:
 
 def _without_ids(path: Path, rows: Sequence[Row], count: int | None) -> Matrices | None:
     """A square matrix, or one row or column of pairs, if that is all that the table holds."""
-    rows = list(
-        dropwhile(lambda row: row.cells[0].startswith("#") and any(map(is_text, row.cells)), rows)
-    )
+    rows = list(dropwhile(_is_title, rows))
     if not rows or any(is_text(cell) for row in rows for cell in row.cells):
         return None
     width = max(len(row.cells) for row in rows)
@@ -86,6 +84,11 @@ def _without_ids(path: Path, rows: Sequence[Row], count: int | None) -> Matrices
         f"{path} has {len(rows)} × {width} numbers and no ids. For {count} items, that must be a "
         f"square matrix or one line of {math.comb(count, 2)} pairs, with NaN for a missing value."
     )
+
+
+def _is_title(row: Row) -> bool:
+    is_short = sum(map(bool, row.cells)) < MIN_ITEMS
+    return (is_short or row.cells[0] == "#") and any(map(is_text, row.cells))
 
 
 def _completed(header: list[str], body: list[Row]) -> tuple[list[str], list[Row]]:

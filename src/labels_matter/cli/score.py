@@ -54,7 +54,7 @@ def run(args: Namespace) -> int:
         raise InputError(f"{path} does not exist.")
     if _holds_triplets(path, stated):
         if args.distance or args.comparison:
-            raise InputError(f"{path} holds triplets, which take --similarity alone.")
+            raise InputError(f"{path} is read as triplets, which take --similarity alone.")
         options = args.similarity or "cosine", args.items, args.by, _reading(Reading, stated)
         score = score_files(args.embedding, path, *options, args.variable)
     else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from labels_matter.analysis.items import blaming
-from labels_matter.behaviour.matrices import joined, matched, read_matrices, with_ids
+from labels_matter.behaviour.matrices import joined, matched, read_matrices, renamed, with_ids
 from labels_matter.common.errors import InputError
 from labels_matter.io.arrays import ARRAY_SUFFIXES
 from labels_matter.measures.rsa import Comparison, Distance, Target, dissimilarities
@@ -56,7 +56,7 @@ def score_matrices(
     try:
         parts = read_matrices(path, settings, len(listed) if listed else None)
     except InputError as error:
-        if not settings.model_fields_set and path.suffix.lower() not in ARRAY_SUFFIXES:
+        if not settings.model_fields_set and path.suffix.lower() not in (*ARRAY_SUFFIXES, ".json"):
             error.add_note(
                 "If it holds triplets, name their columns with --read item_columns=a,b,c. If a "
                 "fourth bare column is the participant, add --read participant_column=4."
@@ -73,14 +73,14 @@ def score_matrices(
     if len(ids) != len(vectors):
         raise InputError(f"--items lists {len(ids)} ids, and {embedding} has {len(vectors)} rows.")
     people = joined(with_ids(path, parts, listed), settings)
-    row_of = {name: row for row, name in enumerate(ids)}
-    names = matched(people.items, dict(zip(ids, ids, strict=True)), path, "vector")
+    size, row_of = len(people.items), {name: row for row, name in enumerate(ids)}
+    people = renamed(people, matched(people.items, {name: name for name in ids}, path, "vector"))
+    names = people.items
     with blaming(path):
         target = Target(people.rdms, comparison, 1, np.random.default_rng(0))
         ceilings = [one.value for one in target.ceilings()] if len(people.rdms) > 1 else []
     with blaming(embedding):
         model = dissimilarities(vectors[[row_of[name] for name in names]], distance, names)
         value = target.compare(model).value
-    size = parts[0].rdms.shape[-1]
     counts = len(people.rdms), len(names), target.pairs, size * (size - 1) // 2 - target.pairs
     return Correlation(value, comparison, distance, *counts, *ceilings)

@@ -10,7 +10,7 @@ from labels_matter.io.files import written_aside
 _FORMULA = r"(?='*[=+\-@\t\r])"
 _NUMERIC = {
     *("seed", "seeds", "n", "value", "estimate", "low", "high", "p", "p_adjusted", "df"),
-    *("epoch", "stage", "count", "classes", "outputs", "network", "corpus", "x", "y"),
+    *("epoch", "stage", "count", "classes", "outputs", "network", "corpus", "x", "y", "pairs"),
 }
 
 

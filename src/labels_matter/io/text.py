@@ -7,9 +7,13 @@ from typing import TextIO
 
 from labels_matter.common.errors import InputError
 
-# Any bytes pass for Windows-1252. No Western text has these: unassigned codes, an accent as UTF-8
-# writes it, or four signs beyond ASCII in a row, not counting quotation marks and dashes.
-_NOT_WESTERN = re.compile(r"[\x80-\x9f]|[ÂÃ][\xa0-\xbf]|â€|ï»¿|[^\0-\x7f\xa0«»‘’“”„–—…•]{4}")
+# Any bytes pass for Windows-1252, but Western text has none of these.
+_NOT_WESTERN = re.compile(
+    r"[\x80-\x9f]"  # an unassigned code
+    r"|[ÂÃ][\xa0-\xbf]|â€|ï»¿"  # UTF-8, in a file that mixes the two
+    r"|[a-z][À-ÖØ-ÞŠŽŸ]|[a-z][³¹¿£¥ˆ‡][a-z]"  # a capital or a sign within a word
+    r"|[^\0-\x7f\xa0«»‘’“”„–—…•]{4}|ƒ.ƒ"  # a word in another script
+)
 
 
 def open_text(path: Path) -> TextIO:

@@ -108,5 +108,5 @@ def _is_heading(row: Row) -> bool:
         return True
     # Fewer could well be an item's own numbers.
     least = 2 if _ID_COLUMN.fullmatch(first.lower()) else 3
-    is_whole = all(map(str.isdecimal, numbers))
-    return is_whole and len(numbers) >= least and counts_up(np.array(numbers, float))
+    is_whole = not first or all(map(str.isdecimal, numbers))
+    return is_whole and len(numbers) >= least and counts_up(np.array(parse_numbers(numbers), float))

@@ -74,8 +74,11 @@ class Results:
 
     def rsa_sample(self, target: str) -> tuple[int, str, int]:
         """How many items a target has, what they are, and how many of their pairs are scored."""
+        n = int(self.summary("rsa", target=target).n.max())
+        if self["rsa"].empty:
+            return n, "images", n * (n - 1) // 2
         row = where(self["rsa"], target=target).iloc[0]
-        return int(row.n), row["items"], int(row.pairs)
+        return n, row["items"], int(row.pairs)
 
     def title(self, model: str) -> str:
         return self._titles.get(model, model)
