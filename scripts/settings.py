@@ -84,7 +84,8 @@ def _kinds(union: Schema, sections: dict[str, Schema], names: list[str]) -> Iter
     for option in options:
         section = sections[option["$ref"].rpartition("/")[2]]
         kind = f"`{section['properties']['kind']['const']}`"
-        implied = f" The key {kind} alone chooses it." if "anyOf" in option else ""
+        keys = option.get("anyOf", [{}])[-1].get("required", [])
+        implied = "".join(f" The key `{key}` alone chooses it." for key in keys)
         default = " (default)" if option.keys() == {"$ref"} else ""
         yield f"| {kind}{default} | {section['description']}{implied} |"
         for key in section["properties"]:

@@ -90,8 +90,8 @@ def _naming(kind: type[Kind], union: OneOf) -> Schema:
     """What settings must hold to be taken for `kind`."""
     if kind is union.default:
         return {}
-    if kind.kind_name() in kind.model_fields:
-        return {"anyOf": [{"required": ["kind"]}, {"required": [kind.kind_name()]}]}
+    if (key := kind.implied_by or kind.kind_name()) in kind.model_fields:
+        return {"anyOf": [{"required": ["kind"]}, {"required": [key]}]}
     return {"required": ["kind"]}
 
 

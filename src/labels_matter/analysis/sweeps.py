@@ -30,12 +30,12 @@ _FIRST, _LAST = ["model", "seed"], ["n", "metric", "value"]
 
 def write_sweep(points: Iterable[tuple[Any, Sets]], run: Run, swept: Swept, output: Path) -> None:
     """A point is a layer's name or an epoch, with the features there."""
-    kept = {}
+    kept, sweeps = {}, [(measure, measure.sweep(given)) for measure, given in swept]
     for point, sets in points:
-        for measure, given in swept:
+        for measure, sweep in sweeps:
             undefined = Undefined()
             with undefined.noting(output, run):
-                for key, values in measure.sweep(given).of_run(sets).items():
+                for key, values in sweep.of_run(sets).items():
                     kept[json.dumps([point, measure.kind, key])] = values
             for *_, reason in undefined.rows:
                 kept[json.dumps([point, measure.kind, _UNDEFINED])] = np.array(reason)

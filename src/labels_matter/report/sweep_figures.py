@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -85,19 +86,17 @@ def _parted(results: Results, table: str, measure: Headline, column: str) -> lis
     return list(pairs[column][pairs.p_adjusted < ALPHA].unique()) if len(pairs) else []
 
 
-def _line(axes: Axes, rows: pd.DataFrame, style: dict[str, str]) -> None:
+def _line(axes: Axes, rows: pd.DataFrame, style: dict[str, Any]) -> None:
     places = range(len(rows))
     axes.fill_between(places, rows.low, rows.high, color=style["color"], alpha=0.12, linewidth=0)
-    axes.plot(places, rows.estimate, linewidth=0.9, markersize=2.6, **style)  # type: ignore[arg-type]
+    axes.plot(places, rows.estimate, linewidth=0.9, markersize=2.6, **style)
 
 
 def _label(axes: Axes, order: Sequence[object], column: str) -> None:
     """The points are evenly spaced, whatever their epochs."""
     names = [f"{point:g}" if column == "epoch" else str(point) for point in order]
     every = slice(None, None, -(-len(names) // _MOST_TICKS))
-    slanted = (
-        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if column == "layer" else {}
-    )
+    slanted: dict[str, Any] = {"rotation": 40, "ha": "right"} if column == "layer" else {}
     axes.set_xticks(range(len(names))[every], shortened(names, 14)[every], **slanted)
     axes.set_xlabel("Epoch" if column == "epoch" else "")
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))

@@ -101,7 +101,7 @@ class Plan:
         self.uses_spose = (
             SPOSE in self.runs or bool(self.simulated) or (self.trains and any(taught))
         )
-        self.rsa_targets = {t.name: (one.name, t) for one in study.rsa for t in one.targets}
+        self.rsa_targets = {t.name: (one.image_set, t) for one in study.rsa for t in one.targets}
 
         # These hold only what was found, so that `check` can go on past a mistake.
         self.images: dict[str, PlannedImages] = {}
@@ -186,7 +186,7 @@ class Plan:
     def measured_sets(self) -> list[str]:
         """The sets of images of which every model has features."""
         benchmark = [THINGS] if self.study.things_benchmark else []
-        return ["train", "test", *(one.name for one in self.study.rsa), *benchmark]
+        return ["train", "test", *(one.name for one in self.study.rsa if one.images), *benchmark]
 
     @property
     def swept_runs(self) -> dict[str, list[Run]]:
@@ -315,7 +315,7 @@ class Plan:
                 self.judgment_assets[name] = self.files.judgment_assets(settings)
         for name, (_, target) in self.rsa_targets.items():
             with problems.under(f"rsa.{name}"):
-                self.rsa_assets[name] = list(map(self.files.find, target.files))
+                self.rsa_assets[name] = list(map(self.files.find, target.locations))
         if self.study.things_benchmark:
             with problems.under("things_concepts"):
                 self.concepts = self.files.find(self.study.things_concepts)
