@@ -81,7 +81,7 @@ rule write_report:
         [*rules.paper_tables.output, *PUBLISHED.values()],
         figures=rules.draw_figures.output.output,
         simulation_figures=[layout.work("simulation")] if study.simulation else [],
-    output: output=report(layout.root / "report.html", category="Report")
+    output: output=report(layout.root / "report.html", category="Report"), methods=layout.root / "methods.md"
     log: layout.log("write_report")
     params:
         call=step(

@@ -18,10 +18,14 @@ from labels_matter.models.weights import open_weights
 from labels_matter.study.kinds import AnyEncoder, AnyObjective
 
 
-def load_network(path: Path) -> tuple[Network, dict[str, Any]]:
+def load_network(path: Path, epoch: int | None = None) -> tuple[Network, dict[str, Any]]:
     """The network in a weights file, ready to evaluate, and its provenance."""
     contents = open_weights(path)
     blueprint, state = contents["blueprint"], contents["state"]
+    if epoch is not None:
+        if epoch not in (kept := contents.get("snapshots", {})):
+            raise InputError(f"{path} has no snapshot at epoch {epoch}. It has {list(kept)}.")
+        state = kept[epoch]
     if contents["format_version"] == 1:
         blueprint = _from_version_1(**blueprint)
         state = {re.sub(r"\.(dense|decoder)\.", ".", name): one for name, one in state.items()}

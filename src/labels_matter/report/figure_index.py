@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from labels_matter.io.files import write_text
 
 _INDEX = "captions.json"
+MODELS = "models.json"  # the names of the models, so that a figure can be drawn again
 OPENING = "answer"  # the figure that the page opens with
 
 

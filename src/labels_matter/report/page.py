@@ -13,6 +13,7 @@ from labels_matter.common.runs import Run
 from labels_matter.images.leakage.table import BY_NAME
 from labels_matter.images.selection import Selection
 from labels_matter.io.assets import Asset
+from labels_matter.io.features import read_provenance
 from labels_matter.io.files import write_text
 from labels_matter.io.taxonomy_table import read_taxonomy
 from labels_matter.report import (
@@ -26,6 +27,7 @@ from labels_matter.report import (
 )
 from labels_matter.report.figure_index import OPENING, read_index
 from labels_matter.report.headline import contests, headline_table
+from labels_matter.report.methods import Methods
 from labels_matter.report.page_files import category_images, figure_image, links
 from labels_matter.report.paper_tables import paper_tables
 from labels_matter.report.photographs import photographs_note
@@ -68,6 +70,7 @@ def write_report(
     test_images: Selection | None,
     assets: Sequence[Asset],
     output: Path,
+    methods: Path,
     simulation_figures: Sequence[Path] = (),
     trials: Mapping[str, Path] | None = None,
     circular: Sequence[str] = (),
@@ -78,6 +81,10 @@ def write_report(
     items = {item for *_, rows in disagreements for item in rows[_TRIPLET].stack()}
     images = category_images(test_images, taxonomy, items) if test_images and items else {}
     drawn = {entry.name: (entry, figure_image(figures, entry)) for entry in read_index(figures)}
+    made = (read_provenance(path) for path in tests.values())
+    described = Methods(
+        study, taxonomy, results, next((one for one in made if "training" in one), {})
+    )
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -115,9 +122,11 @@ def write_report(
         most_leaks=_MOST_LEAKS,
         simulation=_simulation(results, simulation_figures[0]) if simulation_figures else None,
         differences=differences(study, taxonomy, read_taxonomy(papers_taxonomy)),
+        methods=described,
         provenance=provenance(study, assets, tests),
     )
     write_text(output, page)
+    write_text(methods, described.markdown)
 
 
 def _claims(results: Results) -> Iterator[_Claims]:

@@ -99,8 +99,8 @@ def differences(study: Study, taxonomy: Taxonomy, papers: Taxonomy) -> list[tupl
     shared = len(set(taxonomy.basic) & set(papers.basic))
     left_out = [name for name in PAPER_CONDITIONS if name not in study.conditions]
     of_training = [
-        ("Training pictures", "ILSVRC2012", _source(images.train)),
-        ("Test pictures", "THINGS", _source(images.test)),
+        ("Training pictures", "ILSVRC2012", source_name(images.train)),
+        ("Test pictures", "THINGS", source_name(images.test)),
         *study.encoder.departures(images.size),
         ("Learning rate", "not stated", str(training.learning_rate)),
         ("Schedule", "none", "none" if training.has_one_rate else _schedule(training)),
@@ -148,7 +148,7 @@ def _shape(taxonomy: Taxonomy) -> str:
     return ", ".join(f"{len(taxonomy.names(level))} {level}" for level in taxonomy.levels)
 
 
-def _source(source: ImageSource | None) -> str:
+def source_name(source: ImageSource | None) -> str:
     if source is None:
         return "held out from the training source"
     name = f"{source.title} ({source.file_name})" if source.file_name else source.title

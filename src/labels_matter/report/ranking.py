@@ -26,6 +26,8 @@ class Ranking:
         if pairs.empty:
             return pd.DataFrame(columns=["model", "other", "estimate", "low", "high", "p_adjusted"])
         pairs = where(pairs, **self._keys, family=name)
+        shown = [*self._results.conditions, *self._results.references]
+        pairs = pairs[pairs.model.isin(shown) & pairs.other.isin(shown)]
         trained = pairs[["model", "other"]].isin(self._results.conditions).any(axis=1)
         return pairs.assign(p_adjusted=pairs.p_adjusted.mask(trained & (pairs.seeds < 2)))
 

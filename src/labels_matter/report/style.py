@@ -65,8 +65,14 @@ _STYLE = {
 }
 _INSTALLED = set(get_font_names())
 _FAMILY = [font for font in _FONTS if font in _INSTALLED]
-# Starting from the defaults keeps a user's matplotlibrc out of the figures.
-matplotlib.style.use(["default", {**_STYLE, "font.family": _FAMILY}])
+
+
+def use_style() -> None:
+    # Starting from the defaults keeps a user's matplotlibrc out of the figures.
+    matplotlib.style.use(["default", {**_STYLE, "font.family": _FAMILY}])
+
+
+use_style()
 
 
 def look(number: int, of: int) -> dict[str, Any]:

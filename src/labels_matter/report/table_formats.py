@@ -44,20 +44,20 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", _one_line(text))
 
 
 def as_markdown(table: Table) -> str:
     body = tabulate(
-        _lines(table, _markdown_text, "*%s*"),
-        [_markdown_text(heading) for heading in _headings(table)],
+        _lines(table, markdown_text, "*%s*"),
+        [markdown_text(heading) for heading in _headings(table)],
         tablefmt="pipe",
         disable_numparse=True,
         colglobalalign="right",
         colalign=["left"],
     )
-    return f"**{_markdown_text(table.title)}**\n\n{body}\n\n{_markdown_text(table.note)}\n"
+    return f"**{markdown_text(table.title)}**\n\n{body}\n\n{markdown_text(table.note)}\n"
 
 
 def as_text(table: Table) -> str:

@@ -29,7 +29,7 @@ _NOT_CODE = tuple(
     f"{_PACKAGE.name}.{name}" for name in ("study.", "common.version", "common.errors", "io.files")
 )
 _CODE_AFTER_ALL = f"{_PACKAGE.name}.study.taxonomy"
-_TEMPLATE_SUFFIXES = (".html", ".css", ".js")
+_TEMPLATE_SUFFIXES = (".html", ".css", ".js", ".bib")
 
 
 class Source(NamedTuple):

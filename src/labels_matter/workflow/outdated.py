@@ -26,7 +26,7 @@ def set_aside_outdated(stamps: Stamps, tables: Iterable[str]) -> None:
     """
     records = stamps.records
     root = records.folders["results"]
-    ours = {root / "report.html", root / "headline.txt"}
+    ours = {root / "report.html", root / "methods.md", root / "headline.txt"}
     ours |= {root / folder / MARKER for folder in FOLDERS}
     ours |= {root / f"tables/{name}.csv" for name in tables}
     ours |= {file for file in root.glob("tables/*.csv") if records.read(records.key(file))}
