@@ -6,7 +6,7 @@ RECONSTRUCTIONS = {
     for model, stage in plan.stages.items()
     if model in study.conditions and stage.has_decoder
 }
-SHAPED = {name: TABLES[name] for name in ("summary", "classification", "photographs")}
+SHAPED = {n: TABLES[n] for n in ("summary", "classification", "photographs", "rsa") if n in TABLES}
 # What the report's steps need in order to name and arrange the models.
 MODELS = {
     "conditions": study.conditions,

@@ -1,5 +1,7 @@
 """Real people's data, and an experiment of one's own, through the whole workflow."""
 
+import re
+
 import numpy as np
 import pytest
 import yaml
@@ -118,7 +120,9 @@ def test_a_matrix_of_the_studys_categories_is_scored_on_prototypes(new_checkout)
         "rsa": {"name": "ratings", "targets": [target]},
     }
     (root / "study.yaml").write_text(yaml.safe_dump(study))
-    project.snakemake("results/s/tables/rsa.csv", "--configfile", "study.yaml")
+    project.snakemake("results/s/headline.txt", "--configfile", "study.yaml")
+    shaped = (root / "results/s/work/tables/paper/rsa.md").read_text()
+    assert re.search(r"Pairs +\| +9 ", shaped)
 
     table = read_table(root / "results/s/tables/rsa.csv").set_index("model")
     assert set(zip(table.n, table.pairs, table["items"], strict=True)) == {(5, 9, "categories")}

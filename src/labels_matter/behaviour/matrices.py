@@ -191,7 +191,7 @@ def matched(
         for name in (whole, whole.rpartition("/")[2]):
             named[_bare_key(name)].add(whole)
     found: list[str] = []
-    problems = []
+    problems: list[str] = []
     for item in items:
         alike = named.get(_bare_key(item), set())
         exact = {item} & alike or {name for name in alike if f"/{name}".endswith(f"/{item}")}

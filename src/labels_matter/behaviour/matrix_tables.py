@@ -69,9 +69,8 @@ def _without_ids(path: Path, rows: Sequence[Row], count: int | None) -> Matrices
         header, labels = rows[0].cells, {item_key(row.cells[0]) for row in rows[1:]}
         diagonal = rows[1].cells[1:2]
         has_corner = not header[0] and (diagonal != [""] or not count or len(rows) != count)
-        if (has_corner or len(header) == len(labels) > 2) and labels >= set(
-            map(item_key, header)
-        ) - {""}:
+        is_short = len(header) == len(labels) > 2
+        if (has_corner or is_short) and labels.issuperset(map(item_key, filter(None, header))):
             return None
     if not count:
         raise unnamed(path)

@@ -55,16 +55,15 @@ def run(args: Namespace) -> int:
     if _holds_triplets(path, stated):
         if args.distance or args.comparison:
             raise InputError(f"{path} is read as triplets, which take --similarity alone.")
-        options = args.similarity or "cosine", args.items, args.by, _reading(Reading, stated)
-        score = score_files(args.embedding, path, *options, args.variable)
+        options = args.items, args.by, _reading(Reading, stated), args.variable
+        score = score_files(args.embedding, path, args.similarity or "cosine", *options)
     else:
         if args.similarity:
             raise InputError(f"{path} holds no triplets, so use --distance for --similarity.")
         vectors, ids = read_embedding(args.embedding, args.by, args.variable)
         listed = read_ids(args.items) if args.items else None
-        method = args.distance or "cosine", args.comparison or "spearman"
-        settings = _reading(MatrixReading, stated)
-        score = score_matrices(args.embedding, vectors, ids, path, listed, settings, *method)
+        given = args.embedding, vectors, ids, path, listed, _reading(MatrixReading, stated)
+        score = score_matrices(*given, args.distance or "cosine", args.comparison or "spearman")
     print(json.dumps(score._asdict()) if args.json else score)
     return 0
 

@@ -17,7 +17,6 @@ from typing import IO, Any
 import numpy as np
 
 from labels_matter.common.errors import InputError
-from labels_matter.images.sources.source import is_hidden
 from labels_matter.io.assets import Asset
 from labels_matter.io.features import write_features
 
@@ -104,7 +103,7 @@ def _table(path: Path, words: Collection[str]) -> dict[str, np.ndarray]:
 
 def _member(archive: zipfile.ZipFile, path: Path) -> str:
     """fastText's zips may hold the same vectors twice. The .vec is read without unpacking."""
-    names = [name for name in archive.namelist() if not any(map(is_hidden, Path(name).parts))]
+    names = [name for name in archive.namelist() if not Path(name).name.startswith(".")]
     for suffix in (".vec", ".bin", ".txt"):
         match [name for name in names if name.lower().endswith(suffix)]:
             case [name]:

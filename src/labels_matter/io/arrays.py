@@ -24,8 +24,8 @@ def read_arrays(path: Path) -> dict[str, np.ndarray]:
     try:
         if path.suffix.lower() == ".npy":
             return {path.stem: np.lib.format.open_memmap(path, mode="r")}
-        with np.lib.npyio.NpzFile(str(path)) as file:
-            return dict(file)
+        with path.open("rb") as file:
+            return dict(np.lib.npyio.NpzFile(file))
     except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path} cannot be read as a NumPy array of numbers: {error}") from error
 

@@ -22,7 +22,7 @@ def write_paper_tables(
 ) -> None:
     """Fill `output` with each table as CSV, Markdown and LaTeX. `headline` is for a terminal.
 
-    Of `tables` it reads `summary`, `classification` and `photographs`.
+    Of `tables` it reads `summary`, `classification`, `photographs` and `rsa`.
     """
     results = Results(tables, models)
     first = headline_table(results)
@@ -211,8 +211,13 @@ def _rsa(results: Results) -> Iterator[Table]:
     # Prefixed, so that a target called "model" cannot clash with that column of the CSV.
     summary = summary.assign(target="rsa_" + summary.target)
     sections = _sections(results, summary, "target")
-    pairs = Row("Pairs", {f"rsa_{t}": Count(results.rsa_sample(t)[2]) for t in results.targets})
-    sections.append(Section("Sample size", [_counts("Items", summary, "target"), pairs]))
+    scored = results["rsa"]
+    label = "Items" if "categories" in set(scored.get("items", ())) else "Images"
+    sizes = [_counts(label, summary, "target")]
+    if len(scored):
+        pairs = scored.assign(target="rsa_" + scored.target, n=scored.pairs)
+        sizes.append(_counts("Pairs", pairs, "target"))
+    sections.append(Section("Sample size", sizes))
     correlation = words.CORRELATIONS[summary.metric.iloc[0]]
     note = f"{correlation} of a model's dissimilarities with those measured. {results.intervals}"
     yield Table("rsa", "Representational similarity", note, columns, sections)

@@ -72,13 +72,13 @@ class Results:
         pairs = zip(rows.target, rows.source, strict=True)
         return {name: (words.target(name, source), source == "human") for name, source in pairs}
 
-    def rsa_sample(self, target: str) -> tuple[int, str, int]:
-        """How many items a target has, what they are, and how many of their pairs are scored."""
+    def rsa_sample(self, target: str) -> str:
+        """What a target was scored on, in words, with the number of pairs if some are missing."""
         n = int(self.summary("rsa", target=target).n.max())
         if self["rsa"].empty:
-            return n, "images", n * (n - 1) // 2
+            return f"{n:,} items"
         row = where(self["rsa"], target=target).iloc[0]
-        return n, row["items"], int(row.pairs)
+        return f"{n:,} {row['items']}" + f", {row.pairs:,} pairs" * int(2 * row.pairs < n * (n - 1))
 
     def title(self, model: str) -> str:
         return self._titles.get(model, model)

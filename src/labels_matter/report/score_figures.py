@@ -177,11 +177,7 @@ def rsa(results: Results) -> Figures:
     ceilings = summary[summary.model.isin([codes.CEILING_LOWER, codes.CEILING_UPPER])]
     band: dict[str, Any] = {"color": GREY, "alpha": 0.3, "linewidth": 0}
     handles = [Patch(label="Noise ceiling, lower to upper", **band)] if len(ceilings) else []
-    titles = []
-    for target, (title, _) in targets.items():
-        n, items, pairs = results.rsa_sample(target)
-        some = f", {pairs:,} pairs" if 2 * pairs < n * (n - 1) else ""
-        titles.append(f"RSA with {title}\n{n:,} {items}{some}")
+    titles = [f"RSA with {targets[t][0]}\n{results.rsa_sample(t)}" for t in targets]
     grid = dot_grid(results, models, titles, words.CORRELATIONS[summary.metric.iloc[0]], handles)
     for axes, target in zip(grid.axes, targets, strict=True):
         axes.axvline(0, color=GREY, linewidth=0.6, linestyle=":")
