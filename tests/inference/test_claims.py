@@ -11,7 +11,7 @@ from labels_matter.analysis.claims import judge_claims
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.io.tables import read_table, write_table
-from labels_matter.study.conditions import PAPER_CONDITIONS, PRESETS
+from labels_matter.study.conditions import PAPER_CONDITIONS, USUAL_CONDITIONS
 from labels_matter.study.inference import Inference
 from labels_matter.workflow.layout import Layout
 
@@ -30,7 +30,7 @@ DROPS = {"training_prototypes": 0, "test_prototypes": 0.05, "single_exemplars": 
 
 def judged(
     folder,
-    conditions=(*PRESETS,),
+    conditions=(*USUAL_CONDITIONS,),
     error=0.001,
     seeds=3,
     appended=(),
@@ -68,7 +68,7 @@ def judged(
     judge_claims(
         sampling={name: Layout(folder).sampling(name) for name in ("triplets", "clustering")},
         conditions=conditions,
-        titles={name: preset["title"] for name, preset in PRESETS.items()},
+        titles={name: preset["title"] for name, preset in USUAL_CONDITIONS.items()},
         settings=Inference(),
         output=folder / "verdicts",
         appended=appended,
@@ -126,7 +126,7 @@ def test_an_unsettled_claim_says_what_would_settle_it(tmp_path):
 def test_basic_structure_must_beat_every_control(tmp_path, control):
     higher = [0.3, *(0.4 if name == control else 0.1 for name in CONTROLS)]
     assert judged(tmp_path, separations=higher).verdict["basic_structure"] == "contradicted"
-    assert "basic_structure" not in judged(tmp_path, [*PRESETS.keys() - {control}]).index
+    assert "basic_structure" not in judged(tmp_path, [*USUAL_CONDITIONS.keys() - {control}]).index
 
 
 def test_no_verdicts_interval_leaves_its_range(tmp_path):

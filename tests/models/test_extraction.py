@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -14,10 +15,13 @@ from labels_matter.common.errors import InputError
 from labels_matter.images.sources.source import list_entries
 from labels_matter.io.features import read_features
 from labels_matter.models.extraction import write_set
-from labels_matter.models.pretrained import check_layer, extract_pretrained, layer_features
+from labels_matter.models.layers import read_layers
+from labels_matter.models.pretrained import extract_pretrained
 from labels_matter.models.reader import Reader, load_network
 from labels_matter.models.robustness import distort, measure_robustness
+from labels_matter.models.trials import check_layer
 from labels_matter.study.network import Pretrained, Robustness
+from labels_matter.study.taxonomy import Taxonomy
 from tests.archives import write_files
 
 
@@ -121,19 +125,36 @@ def test_a_pretrained_layer_equals_timms_with_its_own_preprocessing(toy, files, 
     [((2, 5, 8, 8), 1, (2, 3)), ((2, 8, 8, 5), 1, (1, 2)), ((2, 9, 5), 1, 1), ((2, 5), 7, ())],
 )
 def test_pooling_keeps_the_channels_wherever_they_are(shape, grid, axes):
-    output, settings = torch.rand(shape), Pretrained(model="any", layer="0", grid=grid)
-    pooled = layer_features(torch.nn.Sequential(torch.nn.Identity()), settings, output)
+    output = torch.rand(shape)
+    (pooled,) = read_layers(torch.nn.Sequential(torch.nn.Identity()), ["0"], output, grid)
     np.testing.assert_allclose(pooled, output.numpy().mean(axes), rtol=1e-5)
+
+
+def tried(folder, **settings):
+    taxonomy = Taxonomy(("lion", "school bus", "greeble"), {}, {})
+    check_layer(settings=Pretrained(**settings), taxonomy=taxonomy, output=folder / "trial.json")
+    return json.loads((folder / "trial.json").read_text())
 
 
 def test_a_wrong_layer_or_model_lists_the_right_ones(tmp_path):
     with pytest.raises(InputError, match=r"(?s)Did you mean 'layer4'.*layer1\.0\.conv1"):
-        check_layer(settings=Pretrained(model="resnet18", layer="layr4"), output=tmp_path / "x")
+        tried(tmp_path, model="resnet18", layer=["layer1", "layr4"])
     with pytest.raises(InputError, match="Did you mean 'resnet18"):
-        check_layer(settings=Pretrained(model="resnt18.a1_in1k", layer="fc"), output=tmp_path / "x")
+        tried(tmp_path, model="resnt18.a1_in1k", layer="fc")
     with pytest.raises(InputError, match="cannot take the size 112"):
-        settings = Pretrained(model="mixer_s32_224", layer="norm", size=112)
-        check_layer(settings=settings, output=tmp_path / "x")
+        tried(tmp_path, model="mixer_s32_224", layer="norm", size=112)
+
+
+def test_several_layers_equal_each_alone(toy, tmp_path):
+    # The first is followed by a ReLU that works in place.
+    name, layers = "test_resnet.r160_in1k", ["conv1.1", "layer2", "layer4"]
+    torch.save(timm.create_model(name).state_dict(), tmp_path / "weights.pt")
+    together = pretrained_features(toy, tmp_path, model=name, layer=layers, size=32, grid=None)
+    for layer in layers:
+        alone = pretrained_features(toy, tmp_path, model=name, layer=layer, size=32, grid=None)
+        found = together.extras.get(f"layer:{layer}", together.features)
+        np.testing.assert_array_equal(found, alone.features)
+    assert together.extras["layer:conv1.1"].min() < 0
 
 
 @pytest.mark.parametrize(
@@ -147,8 +168,9 @@ def test_a_wrong_layer_or_model_lists_the_right_ones(tmp_path):
     ],
 )
 def test_each_family_of_models_is_built_at_the_size_asked_for(model, layer, size, tmp_path):
-    check_layer(settings=Pretrained(model=model, layer=layer, size=size), output=tmp_path / "x")
-    assert layer in (tmp_path / "x").read_text().split()
+    seen = tried(tmp_path, model=model, layer=layer, size=size)
+    # DINOv2 had no labels, and its name does not tell its pictures.
+    assert seen["categories"] == ([] if "dinov2" in model else ["lion", "school bus"])
 
 
 def test_a_transformer_at_another_size_equals_timms_own(toy, files, tmp_path):

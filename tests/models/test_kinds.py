@@ -50,7 +50,8 @@ def test_objectives_refuse_what_cannot_work(toy):
         (Labels(labels="basic", shuffled=True), "only renames"),
     ]:
         with pytest.raises(InputError, match=cause):
-            PlannedTraining((objective,)).check(toy.plan.taxonomy, Dense())
+            study = toy.plan.study.model_copy(update={"encoder": Dense()})
+            PlannedTraining((objective,)).check(study, toy.plan.files)
 
 
 def test_each_way_to_write_an_objective():

@@ -12,6 +12,7 @@ from labels_matter.common.version import VERSION
 from labels_matter.io.features import read_features
 from labels_matter.io.tables import read_table
 from labels_matter.models import hardware, loop
+from labels_matter.models.batch_loss import BatchLoss
 from labels_matter.models.encoders.cnn import Cnn
 from labels_matter.models.extraction import write_set
 from labels_matter.models.loop import Loop
@@ -20,6 +21,7 @@ from labels_matter.models.weights import tensors_digest
 from labels_matter.study.conditions import PRESETS
 from tests.archives import pictures, write_folder
 
+UNSCORED = ("untrained", "contrastive")
 ONE_STAGE = [name for name, preset in PRESETS.items() if len(preset["stages"]) == 1]
 
 
@@ -31,7 +33,7 @@ def same(first, second):
     return first.keys() == second.keys() and all(first[key].equal(second[key]) for key in first)
 
 
-@pytest.mark.parametrize("condition", [name for name in PRESETS if name != "untrained"])
+@pytest.mark.parametrize("condition", [name for name in PRESETS if name not in UNSCORED])
 def test_every_condition_learns_on_the_toy_study(condition, toy, trained, tmp_path):
     write_set(Reader(trained(condition)), toy.sets["test"].open(), "test", tmp_path / "test.h5")
     found = read_features(tmp_path / "test.h5").extras
@@ -46,23 +48,23 @@ def test_every_condition_learns_on_the_toy_study(condition, toy, trained, tmp_pa
 
 
 def test_conditions_of_one_seed_start_alike_and_see_the_same_batches(toy, tmp_path, monkeypatch):
-    starts, batches, fit, forward = {}, {}, Loop.fit, Loop._forward
+    starts, batches, fit, forward = {}, {}, Loop.fit, BatchLoss.__call__
 
-    def watched_fit(self, checkpoint):
+    def watched_fit(self, *given):
         starts[self.title] = {
             k: v.cpu().clone() for k, v in self.network.encoder.state_dict().items()
         }
-        return fit(self, checkpoint)
+        return fit(self, *given)
 
-    def watched_forward(self, images, category):
-        batches.setdefault(self.title, []).append(
-            (images.cpu().numpy().tobytes(), category.tolist())
-        )
-        return forward(self, images, category)
+    def watched_forward(self, images, taught):
+        if torch.is_grad_enabled():
+            seen = images.cpu().numpy().tobytes(), taught[0].tolist()
+            batches.setdefault(list(starts)[-1], []).append(seen)
+        return forward(self, images, taught)
 
     monkeypatch.setattr(loop, "Replayed", lambda step, _: step)  # a replay cannot be watched
     monkeypatch.setattr(Loop, "fit", watched_fit)
-    monkeypatch.setattr(Loop, "_forward", watched_forward)
+    monkeypatch.setattr(BatchLoss, "__call__", watched_forward)
     for condition, seed in [*((name, 3) for name in ONE_STAGE), ("basic", 4)]:
         toy.train(condition, tmp_path, seed, max_epochs=1, augment=("flip",))
     untrained = load_network(toy.train("untrained", tmp_path, 3))[0].encoder.state_dict()
@@ -104,7 +106,7 @@ def test_a_checkpoint_serves_only_its_own_settings_data_and_code(toy, tmp_path, 
     toy.train("basic", tmp_path, max_epochs=1, learning_rate=0.002)
     toy.train("basic", tmp_path, max_epochs=1, code="edited")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(toy.sets, "train", toy.sets["test"])
+        patch.setitem(toy.plan.images, "train", toy.plan.images["validation"])
         toy.train("basic", tmp_path, max_epochs=1)
     assert epochs_run == [1] * 4
     assert same(state(toy.train("basic", tmp_path, max_epochs=1)), first)
@@ -113,7 +115,7 @@ def test_a_checkpoint_serves_only_its_own_settings_data_and_code(toy, tmp_path, 
 
 def test_a_checkpoint_counts_vectors_by_content_and_not_the_bottleneck(toy, tmp_path, epochs_run):
     toy.train("basic_vectors", tmp_path, max_epochs=1)
-    moved = Path(shutil.copy(toy.folder / "basic.h5", tmp_path))
+    moved = Path(shutil.copy(toy.plan.files.word_vectors("basic", None), tmp_path))
     after = toy.plan.study.encoder.model_copy(update={"bottleneck": "after_norm"})
     changes = {"vectors": (moved,), "encoder": after}
     weights = toy.train("basic_vectors", tmp_path, changes=changes, max_epochs=1)
@@ -152,7 +154,7 @@ def test_another_cap_ends_as_an_unbroken_run_would(toy, tmp_path, epochs_run):
 def test_a_raised_cap_serves_a_second_stage(
     stops_early, epochs, toy, tmp_path, epochs_run, monkeypatch
 ):
-    def validate(self):
+    def validate(self, *given):
         return (1 if stops_early and self.title == "basic, seed 0" else -epochs_run[-1]), None
 
     monkeypatch.setattr(Loop, "_validate", validate)
@@ -220,7 +222,7 @@ def test_weights_name_each_release_that_trained_them(toy, tmp_path, epochs_run, 
 def test_early_stopping_keeps_the_epoch_of_lowest_validation_loss(toy, tmp_path, monkeypatch):
     losses, states = iter([3.0, 1.0, 2.0, 1.0, 0.1]), []
 
-    def validate(self):
+    def validate(self, *given):
         states.append(
             {key: value.cpu().clone() for key, value in self.network.state_dict().items()}
         )

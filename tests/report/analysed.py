@@ -124,5 +124,6 @@ def analyse(settings):
         assets=plan.assets,
         papers_taxonomy=ROOT / "studies/paper.tsv",
         output=root / "report.html",
+        methods=root / "methods.md",
     )
     return root.resolve()

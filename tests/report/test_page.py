@@ -44,6 +44,7 @@ def report_of(study, entries=(), simulation=(), test_images=None, text="plain"):
         test_images=test_images,
         assets=[Asset(Path(text.replace("/", "")), "", "https://lab.test/a", "f" * 99)],
         output=study.folder / "report.html",
+        methods=study.folder / "methods.md",
     )
     return study.folder / "report.html"
 

@@ -22,7 +22,8 @@ from labels_matter.study.taxonomy import Taxonomy, folded
 
 def check_layer(*, settings: Pretrained, taxonomy: Taxonomy, output: Path) -> None:
     """Of a reference. It needs no download."""
-    model = create(settings.model, settings.size).eval().requires_grad_(False)
+    stand_in = None if settings.weights else create(settings.model).state_dict()
+    model = create(settings.model, settings.size, stand_in).eval().requires_grad_(False)
     check_layers(settings.model, model, settings.layer)
     side = settings.size or model.pretrained_cfg["input_size"][-1]
     try:
@@ -43,6 +44,8 @@ def check_encoder(
 ) -> None:
     for size in sizes:
         module, images = encoder.module(size), torch.zeros(2, size, size, 3, dtype=torch.uint8)
+        if encoder.published:  # Not every model's weights can be resampled to another size.
+            encoder.load(module, size, create(encoder.published).state_dict())
         inputs = encoder.prepare(module.requires_grad_(False), images)
         try:
             features, _ = encoder.read(module, inputs[:batch_size])

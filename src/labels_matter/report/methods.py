@@ -64,7 +64,7 @@ class Methods:
         return source_name(source) + self.cite(*keys)
 
     def _opening(self) -> str:
-        return f"We used labels-matter {VERSION}, which follows a published design{self.cite('ahn2021')}"
+        return f"We used labels-matter {VERSION}, after a published design{self.cite('ahn2021')}"
 
     def _sent(self) -> Iterator[str]:
         conditions = words.listed(map(self.results.title, self.study.conditions))
@@ -80,8 +80,8 @@ class Methods:
         levels = [f"{len(self.taxonomy.names(k))} {k} labels" for k in self.taxonomy.levels]
         yield f"{self._opening()}."
         yield (
-            f"The networks learned from {counts['train']:,} images of {self._source(images.train)}, "
-            f"at {images.size} × {images.size} pixels, with {words.listed(levels)}. Another "
+            f"The networks learned from {counts['train']:,} images of {self._source(images.train)}"
+            f", at {images.size} × {images.size} pixels, with {words.listed(levels)}. Another "
             f"{counts['validation']:,} served for validation."
         )
         origin = f"came from {self._source(images.test)}" if images.test else "were held out"
@@ -247,4 +247,4 @@ class Methods:
             )
         if planned := self.study.contrasts:
             pairs = (" with ".join(map(self.results.title, pair)) for pair in planned)
-            yield f"Planned contrasts, with Bonferroni's correction, compared {words.listed(pairs)}."
+            yield f"Planned contrasts (Bonferroni-corrected) compared {words.listed(pairs)}."

@@ -1,5 +1,7 @@
 """The search: accuracy against the number of groups, and the race."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.lines import Line2D
 
@@ -41,7 +43,7 @@ def _by_groups(rows: pd.DataFrame, measure: str, sample: str) -> Figures:
     if not sources:
         return
     looks = {name: look(number, len(sources)) for number, name in enumerate(sources)}
-    control = {"linestyle": "--", "linewidth": 0.8, "markerfacecolor": "white"}
+    control: dict[str, Any] = {"linestyle": "--", "linewidth": 0.8, "markerfacecolor": "white"}
     labels = zip(sources, shortened(sources), strict=True)
     key = [Line2D([], [], label=label, **looks[name]) for name, label in labels]
     if (grouped.random == "true").any():
@@ -74,9 +76,15 @@ def _race(rows: pd.DataFrame, measure: str, sample: str) -> Figures:
     outcomes = dict(zip(last.candidate, last.outcome, strict=True))
     labels = zip(looks, shortened(looks), strict=True)
     key = [Line2D([], [], label=s + marks.get(outcomes[k], ""), **looks[k]) for k, s in labels]
-    other = {"color": GREY, "alpha": 0.45, "linewidth": 0.6, "marker": "o", "markersize": 2}
+    other: dict[str, Any] = {
+        "color": GREY,
+        "alpha": 0.45,
+        "linewidth": 0.6,
+        "marker": "o",
+        "markersize": 2,
+    }
     if len(looks) < rows.candidate.nunique():
-        key.append(Line2D([], [], label="Others", **other))  # type: ignore[arg-type]
+        key.append(Line2D([], [], label="Others", **other))
     grid = _grid(key, measure)
     [axes] = grid.axes
     for name, own in rows.groupby("candidate"):
