@@ -17,7 +17,7 @@ from tests.archives import write_files
 SNAKEMAKE = (sys.executable, "-m", "snakemake")
 CONDA_NAMES = {"fasttext-wheel": "fasttext", "matplotlib": "matplotlib-base", "torch": "pytorch"}
 # Only the process that starts jobs needs these.
-WORKFLOW_ONLY = {"snakemake", "snakemake-executor-plugin-slurm", "psutil"}
+WORKFLOW_ONLY = {"snakemake", "snakemake-executor-plugin-slurm", "psutil", "rich"}
 
 
 def ranges(lines):
@@ -135,7 +135,8 @@ def test_a_workstations_old_card_fails_once_before_anything_is_decoded(
     words = ("train", "--cores", "1", "--resources", "gpu=1", "--retries", "2")
     output = start(*run(tmp_path), *words, env=with_v100).finish(fails=True)
     assert output.count("has no kernels for this Tesla V100") == 1
-    assert re.findall(r"^localrule (\w+):", output, re.M) == ["check_gpu"]
+    (log,) = tmp_path.glob(".snakemake/log/*")
+    assert re.findall(r"^localrule (\w+):", log.read_text(), re.M) == ["check_gpu"]
 
 
 @pytest.mark.workflow

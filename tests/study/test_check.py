@@ -32,8 +32,9 @@ def test_a_sound_study_is_outlined_and_no_result_is_written(study, home, shell, 
     status, out, err = command("check", file, "--", "--config", "seeds=[0,1]")
     assert (status, err) == (0, "")
     assert re.search(r"cat +7 +1 +2\n", out) and re.search(r"All +28 +4 +8\n", out)
-    assert "Judgments people: 2 human" in out and "Trainings: 6 (3 for each seed)" in out
+    assert "Judgments people: 2 human" in out and "Trainings: 0 done, 6 left." in out
     assert "example.org/words.vec" in out and "vgg16.tv_in1k" in out and "secret" not in out
+    assert re.search(r"downloads +0 +2 +\? +\?\n", out) and "The downloads add to both" in out
     assert set(home.rglob("*")) == before and not (shell / "results").exists()
 
 
@@ -114,7 +115,7 @@ def test_exemplars_and_matrix_items_are_matched_to_pictures(study, home, command
     images, targets = "{kind: folder, location: stimuli}", "[{name: m, files: matrix.csv}]"
     rsa = f"{{name: s, images: {images}, targets: {targets}}}"
     status, out, err = command("check", study(f"rsa: {rsa}\njudgments: simulated\nspose: toy"))
-    assert status == 1 and "Trainings: 1" in out
+    assert status == 1 and "Trainings: 0 done, 1 left" in out
     assert all(text in err for text in ("none.jpg", "gone.jpg", "'z' has no picture", "no triplet"))
 
 
@@ -128,7 +129,7 @@ def test_pictures_with_terms_are_a_problem_until_those_are_accepted(command, mon
     monkeypatch.setenv("THINGS_PASSWORD", "accepted")
     status, out, err = command("check", "paper")
     assert status == 1 and "ImageNet's terms" in err and "THINGS' terms" not in err
-    assert "images_THINGS.zip" in out and "Trainings: 50 " in out
+    assert "images_THINGS.zip" in out and "Trainings: 0 done, 50 left" in out
 
 
 def test_labels_are_shown_on_a_terminal_that_lacks_their_script(study, home, monkeypatch):

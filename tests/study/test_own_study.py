@@ -79,8 +79,11 @@ def test_a_folder_of_pictures_runs_to_the_report(tmp_path):
     (home / "more.yaml").write_text(SETTINGS, encoding="utf-8")
 
     words = ("study.yaml", "--", "--configfile", "more.yaml")
-    assert "Trainings: 3 " in labels_matter("check", *words, cwd=home)
-    labels_matter("run", *words, "--cores", "1", cwd=home)
+    assert "Trainings: 0 done, 3 left" in labels_matter("check", *words, cwd=home)
+    printed = labels_matter("run", *words, "--cores", "1", cwd=home)
+    assert len(printed.splitlines()) < 80 and printed.count(" train_model ") == 3
+    assert printed.index(" write_report\n") < printed.index("Headline results")
+    assert "Nothing is left to run" in labels_matter("check", *words, cwd=home)
 
     results = home / "results" / "etude_1"
     models = {path.parent.parent.name for path in results.glob("models/*/*/weights.pt")}

@@ -8,7 +8,8 @@ from labels_matter.workflow.shipped import STUDIES
 
 _COMMANDS = {
     "init": "Start a study of your own: its settings, a taxonomy and a SLURM profile.",
-    "check": "List a study's problems, images, downloads and trainings. --config may follow `--`.",
+    "check": "List a study's problems, what is done and left, and the time and disk that the rest "
+    "takes. Targets, --config and --cores may follow `--`.",
     "run": "Run a study. Whatever follows `--` goes to Snakemake: targets, --config, --profile, "
     "-n.",
     "score": "Score anyone's vectors against odd-one-out judgments.",
@@ -57,6 +58,9 @@ def _parser() -> ArgumentParser:
         default=Path(),
         metavar="DIR",
         help="the working directory, in which results/ goes (default: this one)",
+    )
+    run.add_argument(
+        "--full-log", action="store_true", help="print Snakemake's whole log, and no display"
     )
 
     score.add_argument(

@@ -2,14 +2,16 @@
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
+from snakemake.cli import parse_config
 from tabulate import SEPARATING_LINE, tabulate
 
 from labels_matter.behaviour.judgments import Judgments
+from labels_matter.cli import engine
 from labels_matter.cli.checking import Findings, check_study
+from labels_matter.cli.outlook import outlook
 from labels_matter.common.errors import InputError
 from labels_matter.common.representations import CONCEPT_PROTOTYPES, REFERENCE_IMAGES
 from labels_matter.study.base import Location
@@ -20,26 +22,23 @@ from labels_matter.workflow.shipped import study_file
 
 
 def run(args: argparse.Namespace) -> int:
-    files, overrides = _given(args.passed_on) if args.passed_on else ([], {})
-    findings = check_study(read_settings([study_file(args.study), *files], overrides))
+    # Snakemake reads --configfile and --config, so that they mean what they do in a run.
+    _, given = engine.parse(study_file(args.study), Path(), args.passed_on)
+    settings = read_settings(list(map(Path, given.configfile)), parse_config(given.config))
+    findings = check_study(settings)
     for paragraph in _summary(findings):
         print(paragraph, end="\n\n", flush=True)
+    try:
+        if findings.plan:
+            pictures = {name: sum(counts.values()) for name, counts in findings.images.items()}
+            print(outlook(findings.plan.study, given, pictures), end="\n\n", flush=True)
+    except InputError as error:
+        findings.problems = findings.problems or [str(error)]
     if findings.problems:
         print("The study cannot run:", *findings.problems, sep="\n", file=sys.stderr)
         return 1
     print("No problems found.")
     return 0
-
-
-def _given(words: Sequence[str]) -> tuple[list[Path], dict[str, Any]]:
-    """--configfile and --config, read by Snakemake so that they mean what they do in a run."""
-    from snakemake.cli import parse_args, parse_config
-
-    _, parsed = parse_args(list(words))
-    try:
-        return list(map(Path, parsed.configfile or [])), parse_config(parsed.config)
-    except ValueError as error:
-        raise InputError(str(error)) from error
 
 
 def _summary(findings: Findings) -> Iterator[str]:
@@ -61,8 +60,6 @@ def _summary(findings: Findings) -> Iterator[str]:
         yield "Nothing to download."
     if copies := [asset.path.name for asset in plan.files.changeable() if asset.path.exists()]:
         yield f"Checked as last downloaded; a run fetches these again: {', '.join(copies)}"
-    stages, seeds = sum(bool(one.objectives) for one in plan.stages.values()), len(plan.study.seeds)
-    yield f"Trainings: {stages * seeds} ({stages} for each seed)"
 
 
 def _judgments(plan: Plan, findings: Findings, name: str, judgments: Judgments) -> Iterator[str]:

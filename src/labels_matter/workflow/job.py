@@ -20,6 +20,8 @@ from typing import Any
 
 from labels_matter.common import importing
 from labels_matter.common.errors import InputError, with_notes
+from labels_matter.io.files import write_text
+from labels_matter.study.digests import digest
 from labels_matter.workflow.code import code_digest
 from labels_matter.workflow.records import Records
 
@@ -28,6 +30,8 @@ ALARM = Path(".snakemake/labels-matter/out-of-date")
 # How many cards the jobs share out among themselves. It is 0 where a cluster does that for them.
 CARDS_VARIABLE = "LABELS_MATTER_GPUS"
 CONDA_VARIABLE = "LABELS_MATTER_CONDA"  # set by envs/*.yaml
+# A folder in which jobs leave their errors, where a display has the terminal.
+ERRORS_VARIABLE = "LABELS_MATTER_ERRORS"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ABANDONED_SECONDS = 6 * 3600
 # The resources by which a job can ask for a card, and the values that do.
@@ -41,6 +45,10 @@ _CARD_REQUESTS = {
 
 def asks_for_gpu(resources: Mapping[str, Any]) -> bool:
     return any(re.search(asks, str(resources.get(key))) for key, asks in _CARD_REQUESTS.items())
+
+
+def error_file(folder: Path, log: Path) -> Path:
+    return folder / digest(str(log.absolute()))
 
 
 @dataclass(frozen=True)
@@ -83,7 +91,10 @@ def job(script: Mapping[str, Any]) -> Iterator[Callable[[Callable[..., None]], N
             os._exit(1)
         message = _explain(error, snakemake.output)
         told = with_notes(message, error)
-        print(f"\nError in {snakemake.rule}: {told}\n", file=sys.stderr, flush=True)
+        try:
+            write_text(error_file(Path(os.environ[ERRORS_VARIABLE]), log_file), told)
+        except (KeyError, OSError):
+            print(f"\nError in {snakemake.rule}: {told}\n", file=sys.stderr, flush=True)
         with suppress(OSError), log_file.open("a", encoding="utf-8") as log:  # it may have no room
             print(message, file=log)
         # HDF5 can crash at exit, on a file that it failed to close.

@@ -1,6 +1,6 @@
 """A study, checked against its taxonomy and its files, and laid out as runs. The rules read it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from labels_matter.analysis.inputs import Benchmark, Categories, Judged
@@ -142,6 +142,11 @@ class Plan:
         heirs = (Run(model, run.seed) for model in built_on(self.stages, run.model))
         made = (self.layout.model(run), *self.features("train", heirs).values())
         return not any(map(Path.exists, made))
+
+    def epochs_left(self, rule: str, wildcards: Mapping[str, str], each: float) -> float:
+        """The epochs of a job that has not begun, if a whole training takes `each`."""
+        trains = rule == "train_model" and self.stages[wildcards["model"]].objectives
+        return each if trains else 0
 
     def image_listing(self, images: str) -> Path | None:
         """A file whose `image` dataset lists the images of a set."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
+from snakemake.logging import logger
 
 from labels_matter.common.errors import InputError
 from labels_matter.study.digests import digest
@@ -50,6 +51,7 @@ def start(workflow: Any, config: Mapping[str, Any]) -> Plan:
             study = load_study(given.configfiles or [STUDIES["paper"]], given.config, shell)
         plan = Plan(study)
         _hold_still(plan, workflow)
+    logger.info("", extra={"plan": plan, "workflow": workflow})  # for `run` and `check`
     return plan
 
 
