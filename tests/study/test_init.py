@@ -45,7 +45,8 @@ def test_the_printed_commands_check_a_draft_that_needs_no_pictures(command, shel
     assert status == 0 and run == ["run", "study.yaml"]
     status, out, _ = command(*check)
     assert status == 0 and "Study: l_etude_1" in out and "Nothing to download" in out
-    assert load_study([Path("study.yaml")]).simulation is None
+    study = load_study([Path("study.yaml")])
+    assert study.simulation is None and len(study.seeds) == 5
     for shipped in (ROOT / "profiles" / "slurm").iterdir():
         assert Path(shipped.relative_to(ROOT)).read_bytes() == shipped.read_bytes()
 
