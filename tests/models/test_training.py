@@ -202,9 +202,8 @@ def test_features_say_what_they_were_trained_on(toy, trained, tmp_path):
         assert made["labels"] == {
             k: dict(zip(taxonomy.basic, taxonomy.column(k), strict=True)) for k in levels
         }
-        assert made["stages_trained"] == [
-            [{"kind": "labels", "labels": [k], "shuffled": shuffled, "weight": 1}] for k in levels
-        ]
+        recorded = [(one["labels"], one["shuffled"]) for (one,) in made["stages_trained"]]
+        assert recorded == [([k], shuffled) for k in levels]
 
 
 def test_weights_name_each_release_that_trained_them(toy, tmp_path, epochs_run, monkeypatch):

@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import redirect_stderr
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -135,7 +136,8 @@ def _from_model(file: Path, words: Collection[str], path: Path) -> dict[str, np.
         if file.stat().st_size < _least_size(stream, path):
             raise InputError(f"{path} is shorter than its header says. Fetch it again.")
     try:
-        model = fasttext.load_model(str(file))
+        with redirect_stderr(io.StringIO()):  # It always warns that its class was renamed.
+            model = fasttext.load_model(str(file))
     except (ValueError, MemoryError) as error:
         raise InputError(f"{path} cannot be loaded as a fastText model: {error}") from error
     spelling: dict[str, str] = {}

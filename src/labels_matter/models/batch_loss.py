@@ -48,6 +48,14 @@ class BatchLoss:
             partial(generator, self._seed, "augmentation", epoch)
         )
 
+    def learn(self, optimiser: torch.optim.Optimizer, images: Tensor, *taught: Tensor) -> Tensor:
+        """Take a step, and return its loss."""
+        optimiser.zero_grad()
+        loss, _ = self(images, taught)
+        loss.backward()
+        optimiser.step()
+        return loss.detach()
+
     def __call__(
         self, images: Tensor, taught: Sequence[Tensor]
     ) -> tuple[Tensor, dict[Head, Tensor]]:

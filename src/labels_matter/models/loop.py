@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -102,14 +103,7 @@ class Loop:
             network.load_state_dict(saved["network"])
             optimiser.load_state_dict({**optimiser.state_dict(), "state": saved["moments"]})
         losses = BatchLoss(network, self.training, self.seed)
-
-        def learn(images: Tensor, *taught: Tensor) -> Tensor:
-            optimiser.zero_grad()
-            loss, _ = losses(images, taught)
-            loss.backward()
-            optimiser.step()
-            return loss.detach()
-
+        learn = partial(losses.learn, optimiser)
         replays = device.type == "cuda" and losses.replayable and self.training.has_one_rate
         step = Replayed(learn, self.training.batch_size) if replays else learn
         while not is_done(history):

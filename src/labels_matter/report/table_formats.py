@@ -11,7 +11,7 @@ from tabulate import tabulate
 from labels_matter.report.table import Cell, Table
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|$&~#]")
-_TERMINAL_WIDTH, _TERMINAL_COLUMNS = 100, 3
+_TERMINAL_WIDTH, _TERMINAL_COLUMNS = 80, 2
 
 
 def as_frame(table: Table) -> pd.DataFrame:

@@ -1,17 +1,19 @@
 """The jobs of a study's search. Their number is known beforehand, though not whom they train."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from math import ceil
 from pathlib import Path
+from statistics import fmean
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from labels_matter.analysis.inputs import Choices
 from labels_matter.common.errors import InputError
+from labels_matter.models.recipe import Recipe
 from labels_matter.search.entrants import Entrants, Stage
 from labels_matter.study.groupings import RANDOM, level_names
-from labels_matter.study.search import MAX_CANDIDATES
+from labels_matter.study.search import MAX_CANDIDATES, WINNER
 from labels_matter.workflow.code import TRAINING, code_digest
 from labels_matter.workflow.image_sets import THINGS, plan_images
 from labels_matter.workflow.problems import Problems
@@ -132,9 +134,26 @@ class Race:
         files = job["baseline"], job["earlier"], job["choices"].judgments
         return [*job["heats"], *filter(None, files)]
 
+    def epochs_left(self, wildcards: Mapping[str, str], each: float) -> float:
+        """Of a heat or of the winner, if a whole stage takes `each`. Only a first stage resumes."""
+        named = self.stages.get(wildcards.get("entrant", ""))
+        stages = len(named) if named else fmean(map(len, self.stages.values()))
+        if "round" not in wildcards:
+            return stages * each
+        number = int(wildcards["round"])
+        before, after = (min(epochs, each) for epochs in [0, *self.epochs][number - 1 : number + 1])
+        return stages * after - before
+
     @property
     def result(self) -> Path:
         return self.ranking(len(self.epochs))
+
+    @property
+    def examples(self) -> dict[str, Recipe]:
+        """A training that stands for the heats', and one for the winner's, to time them by."""
+        name = max(self.candidates, key=lambda name: bool(self.conditions[name].stages))
+        fields = {"race": self._entrants([name]), WINNER: self._entrants([name], in_full=True)}
+        return {key: field.stages[name][-1].recipe for key, field in fields.items()}
 
     @cached_property
     def _field(self) -> Entrants:

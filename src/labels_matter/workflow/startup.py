@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
+from snakemake.logging import logger
 
 from labels_matter.common.errors import InputError
 from labels_matter.io.assets import Asset
@@ -53,6 +54,7 @@ def start(workflow: Any, config: Mapping[str, Any]) -> Plan:
         fetches = workflow.is_main_process and not workflow.output_settings.dryrun
         plan = Plan(study, fetch=_fetch if fetches else None)
         _hold_still(plan, workflow)
+    logger.info("", extra={"plan": plan, "workflow": workflow})  # for `run` and `check`
     return plan
 
 
