@@ -62,7 +62,7 @@ def project(new_checkout):
             assert run.poll() is None
             time.sleep(0.1)
         os.killpg(run.pid, signal.SIGKILL)
-    project.snakemake(*RUN)
+    project.snakemake("--rerun-incomplete", *RUN)
     return project
 
 
