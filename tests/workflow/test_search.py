@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -55,14 +56,15 @@ def project(new_checkout):
     (root / "study.yaml").write_text(yaml.safe_dump(STUDY))
 
     environment = {**os.environ, "PYTHONPATH": str(root / "src")}
-    command = [sys.executable, "-m", "snakemake", "--cores", "2", *RUN]
+    command = [Path(sys.executable).with_name("labels-matter"), "run", "study.yaml"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, cwd=root, env=environment, process_group=0, **quiet) as run:
         while len(list(root.glob("results/s/work/search/round1/[!.]*"))) < 2:
             assert run.poll() is None
             time.sleep(0.1)
         os.killpg(run.pid, signal.SIGKILL)
-    project.snakemake("--rerun-incomplete", *RUN)
+    done = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
+    assert not done.returncode, done.stdout + done.stderr
     return project
 
 
