@@ -132,7 +132,7 @@ def test_the_methods_say_what_ran_and_cite_it(results):
     paragraph, bibtex = text.split("```bibtex")
     cited = {
         f"{name.lower()}{year}"
-        for name, year in re.findall(r"(\w+)(?: et al\.| \\& \w+)?, (\d{4})", paragraph)
+        for name, year in re.findall(r"(\w+)(?: et al\.| and \w+)?, (\d{4})", paragraph)
     }
     assert cited == set(re.findall(r"@\w+\{(\w+),", bibtex)) >= {"chen2020", "wightman2019"}
     assert page.count("may have seen this study") == 2

@@ -18,7 +18,7 @@ class Citations:
     def _short(self, key: str) -> str:
         authors = re.findall(r"author = \{(.*)\}", self._entries[key])[0].split(" and ")
         names = [author.partition(",")[0] for author in authors]
-        return f"{names[0] + ' et al.' if names[2:] else ' & '.join(names)}, {key[-4:]}"
+        return f"{names[0] + ' et al.' if names[2:] else ' and '.join(names)}, {key[-4:]}"
 
     @property
     def bibtex(self) -> str:

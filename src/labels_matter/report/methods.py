@@ -121,8 +121,8 @@ class Methods:
     def _optimisation(self) -> Iterator[str]:
         training, history = self.study.training, self.results["history"]
         yield (
-            f"Each condition was run with {words.counted(len(self.study.seeds), 'seed')}. With one "
-            "seed, all conditions had the same first weights and batches."
+            f"Each condition was run with {words.counted(len(self.study.seeds), 'seed')}. For a "
+            "given seed, all conditions had the same first weights and batches."
         )
         if history.empty:
             return
@@ -143,13 +143,13 @@ class Methods:
         lengths = " to ".join(map(str, sorted({stages.size().min(), stages.size().max()})))
         capped = (stages.capped.first() == "true").sum()
         ending = (
-            f", and stopped after {training.patience} with no lower validation loss, or at a cap "
-            f"of {training.max_epochs}, which {capped or 'none'} of {stages.ngroups} reached"
+            f"It stopped after {training.patience} epochs with no lower validation loss, or at a "
+            f"cap of {training.max_epochs}, which {capped or 'none'} of the {stages.ngroups} "
+            "stages reached."
         )
-        yield (
-            f"A stage took {lengths} epochs{'' if training.horizon else ending}. It kept the "
-            "weights of its lowest validation loss."
-        )
+        yield f"A stage took {lengths} epochs, and kept the weights of its lowest validation loss."
+        if not training.horizon:
+            yield ending
 
     def _groupings(self) -> Iterator[str]:
         for name, one in self.study.groupings.items():

@@ -59,6 +59,7 @@ def sweeps(results: Results) -> Figures:
             for model in shown:
                 _line(axes, where(own, model=model).set_index(column).reindex(order), looks[model])
             _label(axes, order, column)
+            _frame(axes, own[own.model.isin(shown)])
             if shown is trained and (parted := _parted(results, table, measure, column)):
                 across, marked = axes.get_xaxis_transform(), True
                 places = [order.index(point) for point in parted]
@@ -99,5 +100,13 @@ def _label(axes: Axes, order: Sequence[object], column: str) -> None:
     slanted: dict[str, Any] = {"rotation": 40, "ha": "right"} if column == "layer" else {}
     axes.set_xticks(range(len(names))[every], shortened(names, 14)[every], **slanted)
     axes.set_xlabel("Epoch" if column == "epoch" else "")
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axes.margins(y=0.1)
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+
+
+def _frame(axes: Axes, rows: pd.DataFrame) -> None:
+    """With few seeds a band can be so wide that it would flatten the lines, so it is cut off."""
+    least, most = rows.estimate.min(), rows.estimate.max()
+    if (span := most - least) > 0:
+        ends = rows[["estimate", "low", "high"]]
+        low, high = max(ends.min(axis=None), least - span), min(ends.max(axis=None), most + span)
+        axes.set_ylim(low - 0.04 * (high - low), high + 0.1 * (high - low))
