@@ -16,8 +16,9 @@ from tabulate import tabulate
 from benchmarks.timing import Timed
 
 CASES = (
-    *("train_56", "train_224", "study", "extract", "clustering"),
-    *("triplets", "rsa", "dry_run", "simulation"),
+    *("train_56", "train_224", "train_resnet", "train_contrastive", "study", "toy"),
+    *("extract", "reference", "sweep", "clustering", "clustering_quality", "readout"),
+    *("triplets", "rsa", "dry_run", "dry_search", "simulation"),
 )
 
 
@@ -46,7 +47,10 @@ def run_case(name: str, small: bool) -> dict[str, Any]:
     for peer, _ in peers.values():
         case.agree(ours.result, peer.result)
     peer, peer_mb = min(peers.values(), key=lambda side: side[0].seconds)
-    each = [f"{side} {one.seconds:.1f} s, {mb} MB" for side, (one, mb) in peers.items()]
+    each = [
+        f"{side} {one.seconds:.1f} s ({one.seconds / ours.seconds:.2f}), {mb} MB"
+        for side, (one, mb) in peers.items()
+    ]
     return {
         "case": name,
         "ours_seconds": round(ours.seconds, 3),

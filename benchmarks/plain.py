@@ -49,7 +49,9 @@ def _to_bgr(picture: Tensor) -> Tensor:
     return picture.flip(0)
 
 
-def pictures(folder: Path, size: int, mean: list[float], spread: float) -> datasets.ImageFolder:
+def pictures(
+    folder: Path, size: int, mean: list[float], spread: float, views: bool = False
+) -> datasets.ImageFolder:
     """`mean` (blue, green, red) and `spread` are on the scale of 0 to 1."""
     steps = [
         transforms.Resize(size, transforms.InterpolationMode.BICUBIC),
@@ -58,7 +60,16 @@ def pictures(folder: Path, size: int, mean: list[float], spread: float) -> datas
         _to_bgr,
         transforms.Normalize(mean, [spread] * 3),
     ]
-    return datasets.ImageFolder(folder, transforms.Compose(steps))
+    if not views:
+        return datasets.ImageFolder(folder, transforms.Compose(steps))
+    steps[:2] = [
+        transforms.RandomResizedCrop(size, (0.2, 1)),
+        transforms.RandomHorizontalFlip(),
+        transforms.RandomApply([transforms.ColorJitter(0.4, 0.4, 0.4, 0.1)], 0.8),
+        transforms.RandomGrayscale(0.2),
+    ]
+    view = transforms.Compose(steps)
+    return datasets.ImageFolder(folder, lambda image: torch.stack([view(image), view(image)]))
 
 
 def loader(data: Dataset, shuffle: bool = False) -> DataLoader:
@@ -74,6 +85,7 @@ def loader(data: Dataset, shuffle: bool = False) -> DataLoader:
 
 def batches(data: DataLoader) -> Iterator[tuple[Tensor, Tensor]]:
     for inputs, category in data:
+        inputs = inputs.transpose(0, 1).flatten(0, 1) if inputs.ndim == 5 else inputs  # two views
         yield inputs.to(DEVICE, non_blocking=True), category.to(DEVICE, non_blocking=True)
 
 
@@ -90,7 +102,7 @@ def epoch(
                 optimiser.zero_grad()
                 loss.backward()
                 optimiser.step()
-            total += loss.detach() * len(inputs)
+            total += loss.detach() * len(category)
     return total.item() / len(data.dataset)
 
 

@@ -55,6 +55,7 @@ rule extract_pretrained:
             set_name=lambda w: w.images,
             leaks=lambda w: images[w.images].leaks,
         ),
+    threads: 8
     resources: gpu=GPU, **sizes.pretrained
     conda: "../envs/models.yaml"
     script: "../workflow/scripts/extract_pretrained.py"

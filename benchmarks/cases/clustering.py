@@ -4,6 +4,7 @@ The peer calls scikit-learn's functions once per level. Ours also leaves out eac
 the error bars, as the workflow does.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,9 @@ LEVELS = {"basic": np.arange(30), "superordinate": np.arange(30) // 3}
 Measured = dict[str, dict[str, float]]
 
 
-def prepare(folder: Path, small: bool) -> None:
+def prepare(folder: Path, small: bool, items: int = 39_000) -> None:
     rng = np.random.default_rng(0)
-    items, width = (900, 64) if small else (39_000, 1568)
+    items, width = (900, 64) if small else (items, 1568)
     category = np.sort(np.arange(items) % 30)
     centres = sum(rng.normal(0, 0.3, (30, width))[level] for level in LEVELS.values())
     features = rng.standard_normal((items, width), np.float32)
@@ -45,7 +46,7 @@ def ours(folder: Path) -> Timed:
     return timed(work)
 
 
-def peer(folder: Path) -> Timed:
+def peer(folder: Path, levels: Iterable[str] = LEVELS) -> Timed:
     from sklearn import metrics
     from sklearn.metrics.pairwise import cosine_distances
 
@@ -65,7 +66,7 @@ def peer(folder: Path) -> Timed:
             "davies_bouldin": metrics.davies_bouldin_score(features, labels),
         }
 
-    return timed(lambda: {name: measure(level[category]) for name, level in LEVELS.items()})
+    return timed(lambda: {name: measure(LEVELS[name][category]) for name in levels})
 
 
 def agree(ours_result: Measured, peer_result: Measured) -> None:

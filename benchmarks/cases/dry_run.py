@@ -7,19 +7,20 @@ from pathlib import Path
 from benchmarks.timing import Timed, timed_often
 
 GOAL = 0.5
+CHECKOUT = Path(__file__).parents[2]
 
 
 def prepare(folder: Path, small: bool) -> None:
     (folder / "Snakefile").write_text("rule all:\n    input: []\n")
 
 
-def _dry_run(snakefile: Path, folder: Path) -> Timed:
+def _dry_run(snakefile: Path, folder: Path, *more: str | Path) -> Timed:
     command = [sys.executable, "-m", "snakemake", "-n", "-c1", "-s", snakefile, "-d", folder]
-    return timed_often(lambda: subprocess.run(command, capture_output=True).returncode)
+    return timed_often(lambda: subprocess.run([*command, *more], capture_output=True).returncode)
 
 
-def ours(folder: Path) -> Timed:
-    return _dry_run(Path(__file__).parents[2] / "Snakefile", folder / "ours")
+def ours(folder: Path, *more: str | Path) -> Timed:
+    return _dry_run(CHECKOUT / "Snakefile", folder / "ours", *more)
 
 
 def peer(folder: Path) -> Timed:

@@ -11,7 +11,6 @@ from labels_matter.embeddings import groupings, toy_meanings
 from labels_matter.embeddings.tables import vectors_of_categories
 from labels_matter.embeddings.things_concepts import spose_vectors
 from labels_matter.embeddings.word_vectors import vectors_of
-from labels_matter.embeddings.wordnet import ancestors
 from labels_matter.study.addresses import STUDYS_SPOSE
 from labels_matter.study.groupings import RANDOM, WORD_VECTORS, WORDNET, Grouping
 from labels_matter.study.taxonomy import Taxonomy
@@ -34,6 +33,8 @@ def generate(
         models = like or {level: groupings.evenly(count, n) for level, n in numbers.items()}
         return {level: groupings.dealt(models[level], grouping.seed, level) for level in levels}
     if grouping.source == WORDNET:
+        from labels_matter.embeddings.wordnet import ancestors  # NLTK takes a second to import
+
         wnids = taxonomy.column("wnid")
         return {level: ancestors(files[0], wnids, depth) for level, depth in numbers.items()}
     with TemporaryDirectory() as folder:

@@ -20,6 +20,8 @@ def digest(*values: Any, paths: Callable[[PurePath], str | None] = lambda path: 
     """
 
     def plain(value: Any) -> Any:
+        if type(value) is str:
+            return value
         if isinstance(value, Location):
             return None
         if isinstance(value, PurePath):
@@ -44,12 +46,14 @@ def digest(*values: Any, paths: Callable[[PurePath], str | None] = lambda path: 
 
 def nested(value: Any) -> Iterator[Any]:
     """`value`, and every value within it: in settings, dataclasses, mappings and sequences."""
-    yield value
-    if isinstance(value, BaseModel | Mapping):
-        inner = dict(value).values()
-    elif dataclasses.is_dataclass(value):
-        inner = {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}.values()
-    else:
-        inner = dict(enumerate(value if isinstance(value, list | tuple) else ())).values()
-    for one in inner:
-        yield from nested(one)
+    waiting = [value]
+    while waiting:
+        yield (one := waiting.pop())
+        if type(one) is str:  # Most are, and the tests below are slow.
+            continue
+        if isinstance(one, list | tuple):
+            waiting += reversed(one)
+        elif isinstance(one, BaseModel | Mapping):
+            waiting += reversed(dict(one).values())
+        elif dataclasses.is_dataclass(one):
+            waiting += [getattr(one, field.name) for field in reversed(dataclasses.fields(one))]

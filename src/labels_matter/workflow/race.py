@@ -1,7 +1,7 @@
 """The jobs of a study's search. Their number is known beforehand, though not whom they train."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from math import ceil
 from pathlib import Path
 from statistics import fmean
@@ -50,6 +50,7 @@ class Race:
             self.images = plan_images(self.study, *given)
         with problems.under("encoder"):
             study.encoder.first_weights(plan.files, self.study.images.size)
+        self._alone = cache(lambda name: self._entrants([name]))
         self._check(problems)
         self.example = SimpleNamespace(round=1, entrant=self.baseline)  # one job's wildcards
 
@@ -93,7 +94,7 @@ class Race:
         number, (name, _, place) = int(wildcards.round), wildcards.entrant.partition(".")
         scored = self.images[THINGS if self.choices.of_concepts else "train"]
         return {
-            "entrants": self._field if place else self._entrants([name]),
+            "entrants": self._field if place else self._alone(name),
             "place": int(place or 1) - 1,
             "ranking": self.ranking(number - 1) if place else None,
             "epochs": self.epochs[number - 1],
@@ -152,7 +153,7 @@ class Race:
     def examples(self) -> dict[str, Recipe]:
         """A training that stands for the heats', and one for the winner's, to time them by."""
         name = max(self.candidates, key=lambda name: bool(self.conditions[name].stages))
-        fields = {"race": self._entrants([name]), WINNER: self._entrants([name], in_full=True)}
+        fields = {"race": self._alone(name), WINNER: self._entrants([name], in_full=True)}
         return {key: field.stages[name][-1].recipe for key, field in fields.items()}
 
     @cached_property
