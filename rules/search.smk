@@ -36,6 +36,7 @@ rule train_winner:
         call=step(
             "train_winner",
             entrants=lambda w: race.finalists,
+            chosen_on=study.chosen_on,
             seed=lambda w: int(w.seed),
             snapshots=study.snapshots,
             precision_record=layout.precision,

@@ -23,7 +23,7 @@ rule train_model:
             model=lambda w: w.model,
             recipe=lambda w: plan.recipe(run_of(w)),
             code=lambda w: code_digest(TRAINING, plan.recipe(run_of(w))),
-            snapshots=study.snapshots,
+            snapshots=lambda w: study.snapshots if w.model in study.conditions else (),
             precision_record=layout.precision,
         ),
     # Trainings side by side are quicker than threads, and a seed then gives the same weights

@@ -1,6 +1,26 @@
-# The search on the wide study: labels-matter run wide -- --configfile studies/wide_search.yaml
+# The wide study with the search that found its `best_labels`: 37 candidates, raced at 28 px.
 name: wide_search
+taxonomy: wide.tsv
+
+images:
+  size: 56
+  stored_size: 64
+  train: {kind: tiny_imagenet, part: train, max_per_class: 129}
+  test: {kind: tiny_imagenet, part: val}
+
 conditions: [basic]
+
+encoder:
+  widths: [16, 32, 32, 32, 32]
+
+training:
+  max_epochs: 40
+  augment: [crop, flip]
+
+seeds: [0, 1, 2]
+references: [spose, word_vectors]
+things_benchmark: {images: things_cc0}
+simulation: false
 
 groupings:
   spose: {from: spose, groups: [2, 3, 5, 10, 20, 40]}

@@ -6,6 +6,7 @@ from labels_matter import load_model
 from labels_matter.common.errors import InputError
 from labels_matter.models.batches import ImageBatches
 from labels_matter.models.loop import Loop
+from labels_matter.models.schedule import learning_rate
 from labels_matter.models.weights import open_weights, tensors_digest
 from labels_matter.study.network import Training
 
@@ -51,10 +52,10 @@ def test_the_schedule_is_pytorchs_cosine_after_a_straight_rise():
     optimiser = torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=0.1)
     cosine = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, 10)
     for epoch in range(2, 13):
-        assert training.rate(epoch) == pytest.approx(cosine.get_last_lr()[0], abs=1e-12)
+        assert learning_rate(training, epoch) == pytest.approx(cosine.get_last_lr()[0], abs=1e-12)
         optimiser.step()
         cosine.step()
-    assert training.rate(0.5) == pytest.approx(0.025)
+    assert learning_rate(training, 0.5) == pytest.approx(0.025)
 
 
 def test_a_longer_schedule_starts_anew(toy, tmp_path, epochs_run):

@@ -129,6 +129,7 @@ def test_weights_that_do_not_fit_whole_are_refused(tmp_path):
         ({"model": RESNET, "frozen": "layer9"}, 32, 8, None, "has no layer 'layer9'"),
         ({"model": RESNET}, 32, 1, None, "cannot train on batches of 1 at 32 px"),
         ({"model": "mixer_s32_224", "pretrained": True}, 64, 8, None, "cannot take the size 64"),
+        ({"model": RESNET, "frozen": "layer4"}, 32, 8, None, "All of it is frozen"),
         ({"model": VIT}, 28, 8, None, "divisible by patch size"),
         ({"model": RESNET}, 32, 8, Layers(names="block1"), "has no layer 'block1'"),
     ],

@@ -1,4 +1,5 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
 from labels_matter.embeddings.groupings import clustered
 from labels_matter.embeddings.levels import list_groupings
+from labels_matter.io.features import write_features
 from labels_matter.io.taxonomy_table import read_taxonomy
 from labels_matter.study.loading import load_study
 from labels_matter.workflow.plan import Plan
@@ -126,7 +128,7 @@ def test_the_published_spose_file_gives_groups_and_targets(shared_data, tmp_path
         ({"search": True}, "from 2 to 2,000 candidates"),
         ({"search": {"candidates": ["superordinate", "nothing"]}}, "no level 'nothing'"),
         ({"search": {"seed": 1}}, "the winner needs fresh seeds"),
-        ({"search": {"size": 32}}, "takes a size of 28, 56, 112, 224, and not 32"),
+        ({"search": {"size": 20}}, "takes a size of 28, 56, 112, 224, and not 20"),
         ({"search": True, "judgments": []}, "It needs judgments to choose by"),
         (
             {"search": {"candidates": ["spose_vectors", "superordinate"]}},
@@ -156,3 +158,44 @@ def test_a_study_may_still_define_its_own_contrastive(planned):
     own = {"contrastive": {"stages": ["pixels"]}}
     plan = planned(custom_conditions=own, conditions="contrastive")
     assert plan.stages["contrastive"].has_decoder
+
+
+def test_names_in_another_case_and_folders_named_like_keywords_change_nothing(planned, tmp_path):
+    for name in ("word_vectors", "spose"):
+        (tmp_path / name).mkdir()
+    plan = planned(
+        groupings={"G": {"from": "word_vectors", "groups": [2, 3]}},
+        search={"candidates": ["G_2", "basic"], "baseline": "Basic"},
+        custom_conditions={"own": {"stages": [{"vectors": "basic", "table": "spose"}]}},
+        conditions="own",
+    )
+    assert plan.race.candidates == ["g_2", "g_random_2"]
+    assert plan.circular.models == ("own",)
+
+
+def test_the_baselines_heats_take_turns(planned):
+    race = planned(search={"candidates": ["superordinate", "untrained"]}).race
+    assert race.heat(1, "basic") in race.heat_inputs(SimpleNamespace(round="2", entrant="basic"))
+
+
+def test_every_set_of_the_categories_loses_the_deciding_triplets(planned):
+    search = {"candidates": ["superordinate", "untrained"]}
+    plan = planned(search=search, judgments=["simulated", {"name": "b"}])
+    split = [job.output.stem for job in preparations(plan) if job.rule == "split_judgments"]
+    assert split == ["simulated", "simulated.search", "b"]
+
+
+def test_a_sent_winner_is_refused_under_another_share(planned, tmp_path):
+    made = {"chosen_on": {"judgments": "simulated", "share": 0.5}}
+    for name in ("best_found/seed0/train", "best_found/seed0/test", "spose/seed0/categories"):
+        blocks, own = [{"features": np.ones((1, 2))}], made if "best" in name else {}
+        write_features(tmp_path / f"sent/{name}.h5", blocks, ["a"], ["a"], own)
+    given = {"features_from": "sent", "conditions": [], "seeds": 0, "references": []}
+    assert planned(**given, search=True).race is None
+    with pytest.raises(InputError, match=r"chose it on a share of 0\.5"):
+        planned(**given, search={"share": 0.1})
+
+
+def test_a_pretrained_encoder_has_seen_imagenet_whatever_the_pictures(planned):
+    encoder, images = {"model": "resnet18", "pretrained": True}, {"from_imagenet": False}
+    assert planned(encoder=encoder, images=images, conditions="basic").study.has_seen_imagenet

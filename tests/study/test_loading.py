@@ -11,7 +11,7 @@ OWN = "custom_conditions: {own: {stages: [%s]}}"
 # What is typed, the key that is blamed, and what the message must offer.
 MISTAKES = [
     ("seed: 3", "seed", "Did you mean 'seeds'?"),
-    ("training: {epochs: 3}", "training.epochs", "learning_rate, batch_size, patience"),
+    ("training: {epochs: 3}", "training.epochs", "batch_size, patience"),
     ("training: {batch_size: 0}", "training.batch_size", "greater than or equal to 1"),
     ("training: {learning_rate: .nan}", "training.learning_rate", "finite"),
     ("training: {learning_rate: '0,1'}", "training.learning_rate", "'0,1'"),
@@ -20,11 +20,11 @@ MISTAKES = [
     ("training:", "training", "no value"),
     ("training: fast", "training", "Allowed: learning_rate"),
     ("similarity: cos", "similarity", "'cosine', 'dot' or 'euclidean'"),
-    ("images: {size: 64, train: toy}", "images.size", "28, 56, 112 or 224"),
-    ("images: {size: '28', train: toy}", "images.size", "without quotes"),
+    ("images: {size: 64, train: toy}", "encoder", "28, 56, 112, 224, and not 64"),
+    ("judgments: {file: a.csv, index_base: '1'}", "judgments.0.index_base", "without quotes"),
     ("images: {size: 28}", "images.train", "required"),
     ("images: {train: photos}", "images.train", "things_cc0, folder, toy"),
-    ("images: {train: {kind: toy, location: a}}", "images.train.location", "kind, part, per_class"),
+    ("images: {train: {kind: toy, location: a}}", "images.train.location", "part, per_class"),
     ("images: {train: toy, test: toy}", "images", "names the training pictures"),
     ("conditions: [basik]", "conditions.0", "Did you mean 'basic'? Allowed: autoencoder, basic"),
     ("conditions: []", "conditions", "at least 1"),
@@ -134,7 +134,7 @@ def test_a_study_saved_on_windows(study, encoding):
 def test_anchors_can_be_merged(study):
     text = "custom_references: {a: &a {model: m, layer: x}, b: {<<: *a, layer: y}}"
     other = load_study([study(text)]).custom_references["b"]
-    assert (other.model, other.layer) == ("m", "y")
+    assert (other.model, other.layer) == ("m", ("y",))
 
 
 def test_relative_paths_start_where_they_were_written(study, home, shell):

@@ -25,7 +25,7 @@ def snakemake(*words):
         ("data_dir: nowhere", "data_dir", "not a folder"),
         ("cache_dir: '{cache}'", "cache_dir", "braces"),
         ("levels: basic\nconditions: superordinate", "conditions.superordinate", "Allowed: basic"),
-        ("conditions: basic_vectors\nword_vectors: no.vec", "word_vectors", "no.vec"),
+        ("conditions: basic_vectors\nword_vectors: no.vec", "conditions.basic_vectors", "no.vec"),
         ("references: spose", "spose", "things_id"),
         ("judgments: people.csv", "judgments.people", "people.csv"),
         ("images: {train: tiny_imagenet}", "images.train", "no column 'wnid'"),

@@ -49,12 +49,19 @@ HARD = "image,label\ncat/1.jpg,cat\ntom,cat\ndog/1.jpg,dog\nrex,dog\n"
         (HARD.replace("rex", "cat/rex.jpg"), "such as 'dog/rex.jpg'"),
         (HARD + "cat/tom.jpg,dog\n", "both name 'cat/tom.jpg'"),
         (HARD.replace(",dog", ",cat"), "Two are needed"),
-        (HARD.replace("rex,dog", "rex,#REF!"), "row 5: #REF! is a formula that failed"),
+        (HARD.replace("rex,dog", "rex,#REF!"), "row 5: #REF! is a failed formula"),
         (HARD.replace("label", "answer"), "must be called `label`"),
         (HARD.replace("image", "file"), "needs a header with the column `image`"),
-        ("image,cat,dog\ntom,1,-1\n", "'-1' under 'dog' is no count"),
+        ("image,cat,dog\ntom,1,-1\n", "'-1' under 'dog' is no plain count"),
         ("image,cat,dog\ntom,1,1\nTom,1,2\n", "'Tom' has a row already"),
         ("image,cat,dog,total\ntom,1,1,2\n", "'total' would count as a label"),
+        ("image,cat,dog,votes cast\ntom,1,1,2\nrex,0,3,3\n", "'votes cast' would count"),
+        ("image,cat,dog,raters\ntom,0.5,0.5,20\nrex,0,1,30\n", "'raters' would count"),
+        ("participant,image,response\n1,tom,2\n2,rex,1\n", "'participant' would count"),
+        ("image,cat,dog\ntom,1.250,4\n", "'1.250' under 'cat' is no plain count"),
+        ("image,label,count\ntom,cat,49\ntom,dog,1\n", "both `label` and 'count'"),
+        ("image,label,cat,dog\ntom,cat,49,1\n", "both `label` and 'cat'"),
+        (HARD + ",cat\n", "row 6 names no image"),
     ],
 )
 def test_a_doubtful_table_is_refused_with_its_cause(text, cause, tmp_path):
@@ -68,6 +75,12 @@ def test_labels_are_those_of_the_level_if_one_is_named(tmp_path):
         InputError, match=r"'dog' is not a label of that level\. Did you mean 'dogs'"
     ):
         read(tmp_path, HARD, ("cat", "dogs"))
+
+
+def test_no_and_none_can_be_labels(tmp_path):
+    wide = "image,yes,no\n" + "".join(f"{image},3,1\n" for image in IMAGES)
+    assert read(tmp_path, wide) == {"no": [0.25] * 4, "yes": [0.75] * 4}
+    assert read(tmp_path, HARD.replace(",dog", ",None"))["none"] == [0, 0, 1, 1]
 
 
 def test_a_files_name_must_be_its_images_alone_in_the_whole_store():
@@ -86,6 +99,12 @@ def test_a_table_of_vectors_is_joined_by_id_and_averaged_over_groups(tmp_path):
     assert read_features(output).features.tolist() == [[2, 1], [0.5, 4]]
     path.write_text("id,x,y\ncup,0.5,4\nbat,1,8\nsea lion,3,0.5\n")
     with pytest.raises(InputError, match="'bat' and 'cup' have the same vector"):
+        category_vectors(path=path, taxonomy=taxonomy, level="basic", output=output)
+    path.write_text("concept_id,name,x,y\n83,cup,0.5,4\n412,bat,7,8\n9,sea lion,3,0.5\n")
+    with pytest.raises(InputError, match="'concept_id' would count as a dimension"):
+        category_vectors(path=path, taxonomy=taxonomy, level="basic", output=output)
+    path.write_text("id,x,y\ncup,0.5,4\nbat,7,8\nsea lion,3,0.5\nsea_lion,1,1\n")
+    with pytest.raises(InputError, match="'sea lion' appears twice"):
         category_vectors(path=path, taxonomy=taxonomy, level="basic", output=output)
     path.write_text("id,x,y\ncup,0.5,4\nbat,7,8\n")
     with pytest.raises(InputError, match="no vector for 'sea lion'"):

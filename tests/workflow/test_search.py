@@ -105,7 +105,7 @@ def test_the_winner_is_scored_only_on_other_triplets_with_no_trained_category(re
 
 def test_the_report_names_the_winner_and_says_why_triplets_are_left_out(results):
     page, table = (results.folder / "report.html").read_text(), results.table("search")
-    assert f"the winner is {table.candidate[table.outcome == 'winner'].item()}:" in page
+    assert f"the winner is {table.candidate[table.outcome == 'winner'].item()}, which" in page
     assert "SPoSE was fitted to THINGS" in page and "successive halving" in page
     assert 'id="figure-search_groups"' in page and 'id="figure-search_race"' in page
     groups = results.table("groupings").groupby("g_2").basic.agg(tuple)

@@ -22,7 +22,7 @@ def decides(judgments: Judgments, share: float) -> np.ndarray:
 def split_judgments(*, whole: Path, share: float, deciding: bool, output: Path) -> None:
     judgments = load_judgments(whole)
     chosen = decides(judgments, share)
-    if chosen.all() or not chosen.any():
+    if chosen.all() or (deciding and not chosen.any()):
         raise InputError("There are too few distinct triplets to set some aside for the search.")
     part = judgments.only(chosen if deciding else ~chosen)
     exclusions = {**part.exclusions, "used by the search": int(chosen.sum())}

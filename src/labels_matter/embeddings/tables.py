@@ -10,6 +10,7 @@ from labels_matter.embeddings.word_vectors import collisions
 from labels_matter.images.leakage.table import leaked
 from labels_matter.images.naming import rows_named
 from labels_matter.images.selection import Selection
+from labels_matter.io.by_position import distinct
 from labels_matter.io.features import write_features
 from labels_matter.io.vector_files import read_named_vectors
 from labels_matter.measures.vectors import group_means, name_rows
@@ -19,10 +20,11 @@ from labels_matter.study.taxonomy import Taxonomy, folded
 def vectors_of_categories(path: Path, taxonomy: Taxonomy) -> np.ndarray:
     """A row for each category, from a table that names them all in one way: by name or by an id."""
     ids, vectors = read_named_vectors(path)
-    row = {folded(name).replace("_", " "): index for index, name in enumerate(ids)}
+    spaced = distinct([name.replace("_", " ") for name in ids], f"{path}: ")
+    row = {folded(name): index for index, name in enumerate(spaced)}
     # An id comes first, since `bat` may be another concept's name where `bat2` is this one's.
     columns = [*(v for k, v in taxonomy.ids.items() if k != "exemplar"), taxonomy.basic]
-    found = [[row.get(folded(one).replace("_", " "), -1) for one in names] for names in columns]
+    found = [[row.get(folded(one.replace("_", " ")), -1) for one in names] for names in columns]
     rows = np.array(min(found, key=lambda one: one.count(-1)))
     if (rows < 0).any():
         raise InputError(

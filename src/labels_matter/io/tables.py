@@ -27,8 +27,9 @@ def read_table(path: str | Path, numeric: tuple[str, ...] = ()) -> pd.DataFrame:
     Every other column is text, so that a category called `NA` or `007` comes back as it went.
     """
     table = pd.read_csv(path, dtype=str, keep_default_na=False)
+    is_tidy = Path(path).stem != "groupings"  # whose columns are the user's own levels
     for column in table:
-        if column in _NUMERIC or column in numeric:
+        if is_tidy and (column in _NUMERIC or column in numeric):
             table[column] = pd.to_numeric(table[column])
         else:
             table[column] = table[column].str.replace(f"^'{_FORMULA}", "", regex=True)

@@ -16,7 +16,7 @@ MAX_LABEL_LENGTH = 200
 _PROBLEMS_SHOWN = 20
 # Two categories may each have an image called 1.jpg, but no other id in common.
 _UNIQUE = {BASIC, *ID_COLUMNS} - {"exemplar"}
-NOT_LABELS = re.compile(r"(note|comment|remark|description)s?|index|row|n[or]\.?|#|unnamed: \d+")
+_NOT_LABELS = re.compile(r"(note|comment|remark|description)s?|index|row|n[or]\.?|#|unnamed: \d+")
 
 
 def read_taxonomy(path: str | Path, levels: Sequence[str] | None = None) -> Taxonomy:
@@ -54,7 +54,7 @@ def _level_names(sheet: Sheet, rows: Sequence[Row], levels: Sequence[str] | None
     free = [name for name in sheet.header if name and name not in ID_COLUMNS]
     if levels is None:
         cells = dict(zip(sheet.header, zip(*(row.cells for row in rows), strict=True), strict=True))
-        wanted = [name for name in free if not NOT_LABELS.fullmatch(name)]
+        wanted = [name for name in free if not _NOT_LABELS.fullmatch(name)]
         # The first is the default group level, so an id or a translation must not come first.
         wanted.sort(key=lambda name: len(set(cells[name])) in (1, len(rows)))
     else:

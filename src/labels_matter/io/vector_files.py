@@ -79,6 +79,9 @@ def _from_table(path: Path) -> tuple[list[str], np.ndarray]:
     column = next((place for place, cell in enumerate(body[0].cells) if is_text(tidy(cell))), 0)
     # pandas and R number the rows in a column without a name, even if another holds the ids.
     spare = int(bool(column and header) and (not header[0] or len(header) < len(body[0].cells)))
+    for place, name in enumerate(header if len(header) == len(body[0].cells) else ()):
+        if spare <= place != column and tidy(name) and _ID_COLUMN.fullmatch(tidy(name).lower()):
+            raise InputError(f"{path}: the column {name!r} would count as a dimension. Remove it.")
     ids, vectors = [], []
     for number, cells in body:
         if len(cells) != len(body[0].cells):

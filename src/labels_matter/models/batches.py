@@ -63,7 +63,8 @@ class ImageBatches:
         # This views every crop by image, top and left. Each of its rows is whole in memory.
         crops = self._store.flatten(2).unfold(1, self.size, 1).unfold(2, 3 * self.size, 3)
         # A last batch of one image is left out, since normalising or comparing needs two.
-        for start in range(0, count - (count % batch_size == 1 < count), batch_size):
+        has_lone_last = count > 1 and count % batch_size == 1
+        for start in range(0, count - has_lone_last, batch_size):
             part = slice(start, start + batch_size)
             batch = crops[rows[part], corners[0, part], corners[1, part]].to(self.device)
             batch = batch.reshape(-1, self.size, self.size, 3)

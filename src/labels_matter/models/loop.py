@@ -13,12 +13,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from labels_matter.common.errors import InputError
+from labels_matter.common.errors import UndefinedError
 from labels_matter.models import hardware
 from labels_matter.models.batch_loss import BatchLoss, Examples
 from labels_matter.models.network import Network
 from labels_matter.models.randomness import seed_torch
 from labels_matter.models.replay import Replayed
+from labels_matter.models.schedule import learning_rate
 from labels_matter.models.weights import load_tensors, save_tensors
 from labels_matter.study.digests import digest
 from labels_matter.study.network import Training
@@ -112,7 +113,7 @@ class Loop:
             train_loss = self._train_epoch(step, optimiser, epoch)
             validation_loss, accuracy = self._validate(losses)
             if not math.isfinite(train_loss + validation_loss):
-                raise InputError(
+                raise UndefinedError(
                     f"{self.title}: the loss diverged in epoch {epoch}. "
                     f"Lower training.learning_rate from {self.training.learning_rate}."
                 )
@@ -163,7 +164,9 @@ class Loop:
             self.seed, epoch, training.batch_size, training.augment
         ):
             for group in optimiser.param_groups:
-                group["lr"] = training.rate(epoch - 1 + (seen + len(batch) / 2) / len(images))
+                group["lr"] = learning_rate(
+                    training, epoch - 1 + (seen + len(batch) / 2) / len(images)
+                )
             total.add_(step(batch, *(one[positions] for one in taught)), alpha=len(batch))
             seen += len(batch)
         return total.item() / seen

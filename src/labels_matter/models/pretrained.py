@@ -22,6 +22,9 @@ from labels_matter.models.recipe import as_json
 from labels_matter.models.timm_models import create
 from labels_matter.study.network import Pretrained
 
+# A large model's weights are read anew for each batch, which outweighs keeping its maps in cache.
+_LEAST_BATCH = 16
+
 
 def extract_pretrained(
     *,
@@ -51,7 +54,7 @@ def extract_pretrained(
         return transform(decode_image(entries[image].read()))
 
     def blocks() -> Iterator[dict[str, np.ndarray]]:
-        step = evaluation_batch(side, device)
+        step = max(evaluation_batch(side, device), _LEAST_BATCH if side <= 384 else 2)
         with ThreadPoolExecutor(threads) as pool:
             for start in range(0, len(chosen.image), step):
                 batch = torch.stack(list(pool.map(prepared, chosen.image[start : start + step])))

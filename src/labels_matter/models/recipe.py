@@ -31,6 +31,8 @@ class Recipe:
 
 
 def as_json(settings: Settings) -> dict[str, Any]:
-    """Settings as a result records them. Results get passed on, so locations become None."""
+    """Settings as a result records them. Results get passed on, so they name no file."""
     files = [k for k, value in settings if isinstance(value, Location) and value != STUDYS_SPOSE]
-    return settings.model_dump(mode="json") | dict.fromkeys(files)
+    # Word vectors are one choice whichever file has them.
+    unnamed = {key: None if key == "word_vectors" else "a file" for key in files}
+    return settings.model_dump(mode="json") | unnamed

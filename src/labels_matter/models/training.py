@@ -2,7 +2,7 @@
 
 import csv
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
@@ -42,13 +42,15 @@ def train_model(
     history: Path,
     snapshots: Sequence[int] = (),
     cap: int | None = None,
+    chosen_on: Mapping[str, Any] | None = None,
     threads: int = 1,
     gpu: bool = False,
 ) -> None:
     """`model` is the name of the result, and `code` the digest of the code that trains.
 
     The weights file also gets the network after each epoch in `snapshots`. With `cap`, it stops
-    short of `max_epochs`, and a later call goes on from there.
+    short of `max_epochs`, and a later call goes on from there. `chosen_on` records the judgments
+    by which a search picked these labels.
     """
     device = hardware.start(threads, gpu)
     precision = hardware.study_precision(recipe.training.precision, device, precision_record)
@@ -115,6 +117,7 @@ def train_model(
         # Some epochs may have been trained elsewhere, before an interruption.
         **{key: "; ".join(sorted({row[key] for row in epochs or [here]})) for key in here},
         "code": code,
+        **({"chosen_on": dict(chosen_on)} if chosen_on else {}),
     }
     save_weights(network, provenance, weights, states)
     _write_history(epochs, history)

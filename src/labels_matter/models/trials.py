@@ -44,6 +44,11 @@ def check_encoder(
 ) -> None:
     for size in sizes:
         module, images = encoder.module(size), torch.zeros(2, size, size, 3, dtype=torch.uint8)
+        if not any(one.requires_grad for one in module.parameters()):
+            raise InputError(
+                "All of it is frozen, so every condition would have the same features. Freeze up "
+                "to an earlier layer."
+            )
         if encoder.published:  # Not every model's weights can be resampled to another size.
             encoder.load(module, size, create(encoder.published).state_dict())
         inputs = encoder.prepare(module.requires_grad_(False), images)

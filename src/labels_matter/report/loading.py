@@ -24,7 +24,7 @@ _NUMERIC = (
     *("round", "epochs", "groups", "difference", "explained_x", "explained_y", "flips"),
     *("prototype_distance", "df1", "df2", "statistic"),
 )
-_FLAGS = ("best", "capped", "random")
+_FLAGS = {"history": ("best", "capped"), "search": ("random",)}
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,9 @@ class StudyResults:
                 f"{', '.join(self.tables) or 'none yet'}."
             )
         path = self.folder / "tables" / f"{name}.csv"
-        if name == "groupings":  # Its columns are the user's own levels.
-            return pd.read_csv(path, dtype=str, keep_default_na=False)
         table = read_table(path, (*_NUMERIC, *["variability"] * name.startswith("bridge")))
-        return table.assign(**{flag: table[flag] == "true" for flag in _FLAGS if flag in table})
+        flags = _FLAGS.get(name, ())
+        return table.assign(**{flag: table[flag] == "true" for flag in flags})
 
     def features(self, model: str, seed: int = 0, set: str = "test") -> Features:
         """`.features` has a row for each of `.image`, and `.basic` is their categories.

@@ -1,6 +1,6 @@
 """A study's methods as a paragraph for a manuscript, from its settings and from what it found."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,9 +13,10 @@ from labels_matter.report.photographs import photographs_note
 from labels_matter.report.provenance import source_name
 from labels_matter.report.results import Results, where
 from labels_matter.report.table_formats import markdown_text
-from labels_matter.study.addresses import TOY
+from labels_matter.report.tasks import AUGMENTATIONS, described
+from labels_matter.study.addresses import STUDYS_SPOSE, TOY
 from labels_matter.study.digests import nested
-from labels_matter.study.groupings import RANDOM, WORDNET
+from labels_matter.study.groupings import RANDOM, WORD_VECTORS, WORDNET
 from labels_matter.study.search import WINNER
 from labels_matter.study.study import Study
 from labels_matter.study.taxonomy import Taxonomy
@@ -27,14 +28,6 @@ _OF_IMAGES = {
     "images_92": ["kriegeskorte2008"],
 }
 _OF_TARGETS = {"behaviour_92": ["mur2013"], "it_92": ["kriegeskorte2008"]}
-_AUGMENTATIONS = {
-    "crop": "random crops",
-    "flip": "mirroring",
-    "resized_crop": "resized crops",
-    "colour": "colour jitter",
-    "greyscale": "greying",
-}
-_SOURCES = {"spose": "SPoSE", "word_vectors": "word vectors"}
 
 
 @dataclass
@@ -45,11 +38,19 @@ class Methods:
     taxonomy: Taxonomy
     results: Results
     made: Mapping[str, Any]
+    cautions: Sequence[str] = ()
     cite: Citations = field(default_factory=Citations)
 
     def __post_init__(self) -> None:
-        trained = self._sent() if self.study.features_from else self._trained()
-        parts = (trained, self._groupings(), self._references(), self._measures(), self._tests())
+        trained = self._sent() if self.results["images"].empty else self._trained()
+        parts = (
+            trained,
+            self._groupings(),
+            self._references(),
+            self._measures(),
+            self.cautions,
+            self._tests(),
+        )
         self.paragraph = " ".join(sentence for part in parts for sentence in part)
 
     @property
@@ -62,6 +63,11 @@ class Methods:
     def _source(self, source: ImageSource) -> str:
         keys = ["deng2009"] if source.is_imagenet else _OF_IMAGES.get(source.kind, [])
         return source_name(source) + self.cite(*keys)
+
+    def _spose(self) -> str:
+        if self.study.spose == TOY:
+            return "a made-up stand-in for SPoSE"
+        return f"SPoSE, an embedding of people's choices{self.cite('hebart2020')}"
 
     def _opening(self) -> str:
         return f"We used labels-matter {VERSION}, after a published design{self.cite('ahn2021')}"
@@ -77,13 +83,16 @@ class Methods:
     def _trained(self) -> Iterator[str]:
         study, images, results = self.study, self.study.images, self.results
         counts = results["images"].groupby("set").n.sum()
-        levels = [f"{len(self.taxonomy.names(k))} {k} labels" for k in self.taxonomy.levels]
+        sizes = {level: len(self.taxonomy.names(level)) for level in self.taxonomy.levels}
+        higher = [f"{size} labels at the level {level}" for level, size in list(sizes.items())[1:]]
         yield f"{self._opening()}."
         yield (
             f"The networks learned from {counts['train']:,} images of {self._source(images.train)}"
-            f", at {images.size} × {images.size} pixels, with {words.listed(levels)}. Another "
-            f"{counts['validation']:,} served for validation."
+            f", at {images.size} × {images.size} pixels, of {sizes['basic']} basic categories. "
+            f"Another {counts['validation']:,} served for validation."
         )
+        if higher:
+            yield f"The taxonomy also had {words.listed(higher)}."
         origin = f"came from {self._source(images.test)}" if images.test else "were held out"
         leaks = len(where(results["leakage"], set="test"))
         yield (
@@ -101,17 +110,10 @@ class Methods:
             known[WINNER] = self.study.raced[winner]
         conditions = {self.results.title(name): known[name] for name in self.study.conditions}
         for title, condition in conditions.items():
-            if not condition.stages:
-                yield f"“{title}” kept its first weights."
-                continue
-            objectives = [one for stage in condition.stages for one in stage]
-            cited = self.cite(*["chen2020"] * any(one.kind == "contrastive" for one in objectives))
-            changes = dict.fromkeys(_AUGMENTATIONS[k] for one in objectives for k in one.augment)
-            seen = f", on views changed by {words.listed(changes)}" if changes else ""
-            yield f"“{title}” was trained {condition.tasks}{cited}{seen}."
+            yield f"“{title}” {described(condition, self.cite)}."
         taught = [one for one in nested(conditions) if isinstance(one, OfMeanings)]
         if any(one.uses_spose for one in taught):
-            yield f"SPoSE is an embedding of people's choices{self.cite('hebart2020')}."
+            yield f"Those vectors came from {self._spose()}."
         tables = {one.word_vectors or self.study.word_vectors for one in taught if not one.table}
         for table in sorted(tables):
             origin = "a model trained on made-up text" if table == TOY else table.file_name
@@ -133,7 +135,7 @@ class Methods:
             *[f"a decoupled weight decay of {training.weight_decay:g}"]
             * bool(training.weight_decay),
             f"batches of {training.batch_size}",
-            *(_AUGMENTATIONS[name] for name in training.augment),
+            *(AUGMENTATIONS[name] for name in training.augment),
         ]
         yield (
             f"Training used Adam{self.cite('kingma2015')} in {self.made['training']['precision']}, "
@@ -158,9 +160,9 @@ class Methods:
             elif one.source == RANDOM:
                 how = "random groups"
             else:
-                vectors = _SOURCES.get(one.source, one.source.file_name)
-                cited = self.cite(*["hebart2020"] * (one.source == "spose"))
-                how = f"clusters of {vectors}{cited}, by Ward's method on unit vectors"
+                named = "word vectors" if one.source == WORD_VECTORS else one.source.file_name
+                vectors = self._spose() if one.source == STUDYS_SPOSE else named
+                how = f"clusters of {vectors}, by Ward's method on unit vectors"
             yield f"The levels of “{name}” were {how}."
         if (search := self.study.search) and len(rows := self.results["search"]):
             size = f" at {search.size} pixels" if search.size else ""
@@ -171,18 +173,21 @@ class Methods:
                 f"candidates, with a seed of its own. The race was decided on {rows.n.max():,.0f} "
                 "judgments, whose triplets were left out of every other score."
             )
+        elif search:
+            yield (
+                f"A share of {search.share:g} of the triplets, on which "
+                f"“{self.results.title(WINNER)}” was chosen, was left out of every score."
+            )
 
     def _references(self) -> Iterator[str]:
-        described = {
-            name: f"{one.model} at {one.layer[-1]}{self.cite('wightman2019')}"
+        called = {
+            name: f"{one.model}{self.cite('wightman2019')} at {one.layer[-1]}"
+            + (f", with the weights in {one.weights.file_name}" if one.weights else "")
             for name, one in self.study.pretrained.items()
         }
         if "spose" in self.study.references:
-            is_toy = self.study.spose == TOY
-            described["spose"] = (
-                "a made-up embedding" if is_toy else f"SPoSE{self.cite('hebart2020')}"
-            )
-        named = [described.get(name, self.results.title(name)) for name in self.study.references]
+            called["spose"] = self._spose()
+        named = [called.get(name, self.results.title(name)) for name in self.study.references]
         if named:
             yield f"For reference we also scored {words.listed(named)}."
 
@@ -200,13 +205,15 @@ class Methods:
                 f"({study.similarity})."
             )
         for judges, rows in results.judgment_sets(benchmark=False):
+            if not results.models(rows.model):
+                continue
             yield (
                 f"It was scored on {rows.n.max():,.0f} choices by {judges} among the trained "
                 "categories, each represented by its training images' mean."
             )
         for judges, rows in results.judgment_sets(benchmark=True):
-            assert study.things_benchmark, "its judgments were scored"
-            pictures = _OF_IMAGES.get(study.things_benchmark.photographs.kind, [])
+            benchmark = None if study.features_from else study.things_benchmark
+            pictures = _OF_IMAGES.get(benchmark.photographs.kind, []) if benchmark else []
             cited = self.cite(*pictures, *["hebart2023"] * (not judges.simulated))
             n = rows.groupby("split").n.max()
             yield (
@@ -231,10 +238,10 @@ class Methods:
             distortions = [name for name, strengths in study.robustness if strengths]
             yield f"The test images were also distorted by {words.listed(distortions)}."
         if layers := list(dict.fromkeys(results["layers"].get("layer", []))):
-            yield f"The measures were also taken at the layers {words.listed(layers)}."
+            yield f"Clustering and fit to judgments were also measured at {words.listed(layers)}."
         if study.snapshots:
             epochs = words.listed(map(str, study.snapshots))
-            yield f"They were also taken after these epochs of the last stage: {epochs}."
+            yield f"Those measures were also taken after these epochs of the last stage: {epochs}."
         if study.simulation:
             yield f"Separately, we simulated small autoassociators{self.cite('lupyan2005')}."
 

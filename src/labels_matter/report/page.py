@@ -82,9 +82,12 @@ def write_report(
     images = category_images(test_images, taxonomy, items) if test_images and items else {}
     drawn = {entry.name: (entry, figure_image(figures, entry)) for entry in read_index(figures)}
     made = (read_provenance(path) for path in tests.values())
-    described = Methods(
-        study, taxonomy, results, next((one for one in made if "training" in one), {})
-    )
+    known = [
+        *prior_knowledge.pretraining(study, trials or {}, len(taxonomy.basic)),
+        *prior_knowledge.circularity(results, circular),
+    ]
+    trained = next((one for one in made if "training" in one), {})
+    described = Methods(study, taxonomy, results, trained, known)
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -102,11 +105,7 @@ def write_report(
         answers=list(answer.answers(results)),
         unmeasured=caveats.unmeasured(results),
         photographs=photographs_note(results),
-        cautions=[
-            *caveats.cautions(results),
-            *prior_knowledge.pretraining(study, trials or {}, len(taxonomy.basic)),
-            *prior_knowledge.circularity(results, circular),
-        ],
+        cautions=[*caveats.cautions(results), *known],
         search=search_page.outcome(results, study, taxonomy),
         search_figures=[drawn.pop(name) for name in search_figures.FIGURES if name in drawn],
         claims=list(_claims(results)),

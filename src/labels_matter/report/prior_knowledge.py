@@ -19,24 +19,18 @@ def pretraining(study: Study, trials: Mapping[str, Path], categories: int) -> It
         seen = ["this study's pictures come from there"] * study.images.trains_on_imagenet
         if count := len(found["categories"]):
             seen.append(f"{count} of the {categories} categories are among its classes")
-        if not found["imagenet"]:
-            yield (
-                f"{subject} was pretrained on data that could not be checked, and may have seen "
-                "this study's pictures or labels."
-            )
-        elif seen:
-            naive = "none of them is" if name == ENCODER else "it is not"
-            yield (
-                f"{subject} was pretrained on ImageNet, and {words.listed(seen)}. So {naive} new "
-                "to these pictures or labels."
-            )
+        if found["imagenet"] and seen:
+            yield f"{subject} was pretrained on ImageNet, and {words.listed(seen)}."
+        else:
+            yield f"{subject} was pretrained, and may have seen this study's pictures or labels."
 
 
 def circularity(results: Results, models: Sequence[str]) -> Iterator[str]:
     if models:
+        named = words.listed(f"“{results.title(model)}”" for model in models)
         yield (
-            f"{words.listed(map(results.title, models))}: these labels come from SPoSE, or were "
-            "chosen among some that do, and SPoSE was fitted to THINGS' triplets. To score them on "
-            "the trained categories would hand back what they were taught. So of THINGS' triplets "
-            "only those with no trained category count, and no observers simulated from SPoSE."
+            f"The labels of {named} came from SPoSE, or were chosen among some that did. SPoSE was "
+            "fitted to THINGS' triplets, so a score on the trained categories would hand back "
+            "what was taught. Such labels were scored only on THINGS' triplets with no trained "
+            "category, and not on observers simulated from SPoSE."
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from labels_matter.report import words
 from labels_matter.report.results import Results, where
 from labels_matter.report.table import Cell, Column, Count, Row, Section, Table
+from labels_matter.report.tasks import described
 from labels_matter.search.rankings import BASELINE, WON, as_numbers
 from labels_matter.study.search import WINNER
 from labels_matter.study.study import Study
@@ -32,8 +33,8 @@ def outcome(results: Results, study: Study, taxonomy: Taxonomy) -> Outcome | Non
     last = rows[rows["round"] == rows["round"].max()]
     baseline = where(last, outcome=BASELINE).candidate.item()
     text = (
-        f"Of {rows.candidate.nunique() - 1:,} candidates, the winner is {name}: a network trained "
-        f"{condition.tasks}. It was trained anew with the study's seeds, as "
+        f"Of {rows.candidate.nunique() - 1:,} candidates, the winner is {name}, which "
+        f"{described(condition)}. It was run anew with the study's seeds, as "
         f"“{results.title(WINNER)}”, and is scored only on judgments that the race never saw."
     )
     levels = (level for stage in condition.stages for one in stage for level in one.levels())

@@ -64,7 +64,9 @@ def sweeps(results: Results) -> Figures:
                 across, marked = axes.get_xaxis_transform(), True
                 places = [order.index(point) for point in parted]
                 axes.plot(places, [0.97] * len(places), "*", c=INK, ms=4, transform=across)
-        caption = f"The headline measures {where_taken}. {results.intervals}"
+        caption = (
+            f"The headline measures {where_taken}. {results.intervals} Wide ones run off a panel."
+        )
         if marked:
             caption += (
                 f" A star marks each {column} at which some two conditions differ clearly, with no "

@@ -1,6 +1,7 @@
 """Training one candidate: for a round of the race, or in full as its winner."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from labels_matter.models.training import train_model
 from labels_matter.search.entrants import Entrants, Stage
 from labels_matter.search.rankings import going_on
 from labels_matter.study.search import WINNER
+
+log = logging.getLogger(__name__)
 
 
 def race(
@@ -48,20 +51,22 @@ def race(
         "gpu": gpu,
         "precision_record": precision_record,
     }
-    _train(name, entrants.stages[name], weights, history, **options)
-    features = features_of(Reader(weights, threads, gpu), images.open(), choices.images, leaks)
     try:
-        sixths = earned_sixths(choices, features, PLAIN)
-    except UndefinedError:  # A network that has collapsed drops out.
-        sixths = np.empty(0, np.uint8)
+        _train(name, entrants.stages[name], weights, history, **options)
+        features = features_of(Reader(weights, threads, gpu), images.open(), choices.images, leaks)
+        sixths, trained = earned_sixths(choices, features, PLAIN), len(read_table(history))
+    except UndefinedError as error:
+        log.info("%s drops out: %s", name, error)  # It has diverged or collapsed.
+        sixths, trained = np.empty(0, np.uint8), 0
     with written_aside(output) as aside:
-        np.savez_compressed(aside, candidate=name, epochs=len(read_table(history)), sixths=sixths)
+        np.savez_compressed(aside, candidate=name, epochs=trained, sixths=sixths)
 
 
 def train_winner(
     *,
     entrants: Entrants,
     ranking: Path,
+    chosen_on: Mapping[str, Any],
     seed: int,
     snapshots: Sequence[int],
     precision_record: Path,
@@ -74,7 +79,7 @@ def train_winner(
     stages = entrants.stages[going_on(ranking)[0]]
     seeded = [Stage(replace(recipe, seed=seed), code) for recipe, code in stages]
     options = {"threads": threads, "gpu": gpu, "precision_record": precision_record}
-    _train(WINNER, seeded, weights, history, snapshots, **options)
+    _train(WINNER, seeded, weights, history, snapshots, chosen_on=chosen_on, **options)
 
 
 def _train(

@@ -43,11 +43,11 @@ def rank(
     """
     reference = np.load(baseline)["sixths"]
     if not reference.size:
-        raise InputError("The baseline of the search gives every picture the same features.")
+        raise InputError("The baseline of the search diverged or collapsed. See logs/search/.")
     *raced, base = (_row(np.load(path), reference, choices) for path in (*heats, baseline))
     raced.sort(key=lambda row: (-row.get("value", -1), row["candidate"]))
     if "value" not in raced[0]:
-        raise InputError("Every candidate of the search gives all pictures the same features.")
+        raise InputError("Every candidate of the search diverged or collapsed. See logs/search/.")
     for place, row in enumerate(raced):
         row["outcome"] = DROPPED if place >= keep else WON if is_last else KEPT
     table = pd.DataFrame([*raced, base | {"outcome": BASELINE}]).assign(round=number)

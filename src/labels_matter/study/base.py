@@ -127,6 +127,11 @@ def _anchored_folder(value: Any) -> Any:
 Folder = Annotated[Path, BeforeValidator(_anchored_folder)]
 
 
+def keywords(*words: str) -> BeforeValidator:
+    """For a location: these words keep their meaning, even beside a folder of that name."""
+    return BeforeValidator(lambda value: words[words.index(value)] if value in words else value)
+
+
 class Location(str):
     """An address, a path, or the name of a file or folder in `data_dir`.
 

@@ -34,11 +34,6 @@ class Condition(Settings):
         "ones scored."
     )
 
-    @property
-    def tasks(self) -> str:
-        """What it is trained to do, in words."""
-        return ", and then ".join(" and also ".join(one.task for one in s) for s in self.stages)
-
 
 def _preset(title: str, *stages: Any) -> dict[str, Any]:
     return {"title": title, "stages": stages}

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, create_model, model_validator
 
-from labels_matter.study.base import Level, Location, OneOrMore, Settings
+from labels_matter.study.base import Level, Location, OneOrMore, Settings, keywords
 
 WORD_VECTORS, WORDNET, RANDOM = "word_vectors", "wordnet", "random"
 _Numbers = Annotated[tuple[Annotated[int, Field(ge=2)], ...], OneOrMore]
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 else:
     _FROM = "`spose`, `word_vectors`, `wordnet`, `random`, or a table of vectors by category."
     # `from` cannot name a field in a class's body.
-    _field: Any = {"from": (Location, Field(description=_FROM))}
+    _Source = Annotated[Location, keywords("spose", WORD_VECTORS, WORDNET, RANDOM)]
+    _field: Any = {"from": (_Source, Field(description=_FROM))}
     _WithSource = create_model("WithSource", __base__=Settings, **_field)
 
 

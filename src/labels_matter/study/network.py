@@ -1,6 +1,5 @@
 """Settings of training, of pretrained references, and of the test of robustness."""
 
-import math
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -51,15 +50,6 @@ class Training(Settings):
     @property
     def has_one_rate(self) -> bool:
         return not (self.horizon or self.warmup_epochs)
-
-    def rate(self, epochs: float) -> float:
-        """The learning rate after so many epochs, which need not be whole."""
-        if epochs < self.warmup_epochs:
-            return self.learning_rate * epochs / self.warmup_epochs
-        if not self.horizon:
-            return self.learning_rate
-        done = (epochs - self.warmup_epochs) / (self.horizon - self.warmup_epochs)
-        return self.learning_rate * (1 + math.cos(math.pi * done)) / 2
 
     @model_validator(mode="after")
     def _warms_up_in_time(self) -> Self:

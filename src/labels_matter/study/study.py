@@ -260,10 +260,13 @@ class Study(Settings):
         return (self.search.judgments or next(iter(self.judged), None)) if self.search else None
 
     @property
+    def chosen_on(self) -> dict[str, Any] | None:
+        return {"judgments": self.searched, "share": self.search.share} if self.search else None
+
+    @property
     def has_seen_imagenet(self) -> bool:
-        """Pretrained weights are taken to have, unless the study says otherwise."""
-        stated = self.images.from_imagenet is not None
-        return self.images.trains_on_imagenet or (self.encoder.is_pretrained and not stated)
+        """Pretrained weights are taken to have."""
+        return self.images.trains_on_imagenet or self.encoder.is_pretrained
 
     @property
     def all_measures(self) -> tuple[AnyMeasure, ...]:
@@ -363,10 +366,19 @@ class Study(Settings):
     @field_validator("search")
     @classmethod
     def _can_race(cls, search: Search | None, info: ValidationInfo) -> Search | None:
+        own = info.data.get("custom_conditions", {})
+        if search:  # Levels and presets are in lower case.
+            baseline, *candidates = (
+                name if name in own else name.lower()
+                for name in (search.baseline, *search.candidates)
+            )
+            search = search.model_copy(update={"baseline": baseline, "candidates": (*candidates,)})
         if search and search.seed in info.data.get("seeds", ()):
             raise ValueError(f"the winner needs fresh seeds, and seed {search.seed} is in `seeds`")
-        if search and WINNER in info.data.get("custom_conditions", ()):
+        if search and WINNER in own:
             raise ValueError(f"it names its winner {WINNER}. Rename your own condition")
+        if search and "images" in info.data and (search.size or 0) > info.data["images"].size:
+            raise ValueError("its size cannot be larger than images.size")
         if search and search.size and "encoder" in info.data:
             _check_size(info.data["encoder"], search.size)
         return search

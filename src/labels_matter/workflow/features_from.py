@@ -91,6 +91,11 @@ def _other_model(run: Run, made: Mapping[str, Any], study: Study) -> Iterator[st
         stages = [list(map(as_json, stage)) for stage in study.definitions[run.model].stages]
         if _completed(made["stages_trained"]) != stages:
             yield f"it was trained on {made['stages_trained']}, and {run.model} is {stages}"
+    if (chosen := made.get("chosen_on")) and chosen != study.chosen_on:
+        yield (
+            f"a search chose it on a share of {chosen['share']:g} of the judgments "
+            f"{chosen['judgments']!r}. Give `search` the same, so that those are not scored"
+        )
     if pretrained := made.get("pretrained"):
         own = study.pretrained.get(run.model)
         sent = Pretrained.model_validate(pretrained)

@@ -129,10 +129,8 @@ class InputFiles:
         }
         return self._add(Preparation("category_vectors", "table", output, given, assets, after))
 
-    def picture_labels(self, table: Location | None, level: str | None) -> Path:
+    def picture_labels(self, table: Location, level: str | None) -> Path:
         """A feature file of each label's probability for every training and validation image."""
-        if table is None:
-            raise InputError("`picture_labels` has no value. Give it a table.")
         asset, classes = self.find(table), self.taxonomy.names(level) if level else None
         output = self.layout.prepared(f"labels/{digest(asset, classes)}.h5")
         if sets := [self.images[k].selection for k in ("train", "validation") if k in self.images]:

@@ -16,6 +16,7 @@ from labels_matter.study.addresses import THINGS_REPEATS, TOY
 from labels_matter.study.base import Location
 from labels_matter.study.conditions import Condition
 from labels_matter.study.digests import nested
+from labels_matter.study.groupings import level_names
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.study.search import WINNER
 from labels_matter.study.study import Study
@@ -69,12 +70,14 @@ class Plan:
         self.files = InputFiles(
             study, self.written, self.written.by_name(), self.finder, self.layout
         )
-        self.generated = generated_levels(self.files, fetch, problems)
+        is_needed = self.trains or self._levels_in_use & level_names(study.all_groupings).keys()
+        self.generated = generated_levels(self.files, fetch, problems) if is_needed else {}
         self.files.taxonomy = self.files.taxonomy.with_levels(self.generated)
         self.group_level = self._group_level(problems)
         # The order in which rows are `listed` counts only for the toy world, for judgments that
         # number their items, and for display.
-        self.listed = self.written.with_levels(self._levels_in_use())
+        used = {k: labels for k, labels in self.generated.items() if k in self._levels_in_use}
+        self.listed = self.written.with_levels(used)
         self.taxonomy = self.listed.by_name()
         self.stages = plan_stages(study) if self.trains else {}
         self.condition_runs = self.runs_of(study.conditions)
@@ -275,11 +278,12 @@ class Plan:
         known = self.study.definitions
         return {name: known[name] for name in self.study.conditions if name in known}
 
-    def _levels_in_use(self) -> dict[str, tuple[str, ...]]:
-        """Of the generated levels, only those that a condition learns are measured."""
+    @cached_property
+    def _levels_in_use(self) -> set[str]:
+        """Of the generated levels, only these are measured."""
         objectives = (one for c in self._trained.values() for stage in c.stages for one in stage)
-        used = {self.group_level, *(level for one in objectives for level in one.levels())}
-        return {level: labels for level, labels in self.generated.items() if level in used}
+        learned = (level for one in objectives for level in one.levels())
+        return {folded(self.study.group_level or ""), *learned}
 
     def _concept_runs(self) -> list[Run]:
         """The references that have a vector for each THINGS concept."""

@@ -94,8 +94,11 @@ def _of_people(plan: Plan) -> Iterator[Preparation]:
     layout, search, searched = plan.layout, plan.study.search, plan.study.searched
     given: dict[str, Any]
 
+    # Other sets over the same items may hold the same triplets, or even the same answers.
+    split = list(plan.judgments) if searched in plan.judgments else list(filter(None, [searched]))
+
     def whole(name: str) -> Path:
-        return layout.judgments(f"{name}.whole" if name == searched else name)
+        return layout.judgments(f"{name}.whole" if name in split else name)
 
     for name, assets in plan.judgment_assets.items():
         judgments, *concepts = (asset.path for asset in assets)
@@ -112,11 +115,11 @@ def _of_people(plan: Plan) -> Iterator[Preparation]:
         given = {"settings": settings, "embedding": embedding, "taxonomy": plan.taxonomy}
         given["group_level"] = plan.group_level
         yield Preparation("simulate_judgments", f"judgments.{name}", output, given, (), [embedding])
-    if search and searched:
-        for name, deciding in ((f"{searched}.search", True), (searched, False)):
-            given = {"whole": whole(searched), "share": search.share, "deciding": deciding}
-            output, after = layout.judgments(name), [whole(searched)]
-            yield Preparation("split_judgments", "search", output, given, (), after)
+    for name in split:
+        for part, deciding in [(name, False), *[(f"{name}.search", True)] * (name == searched)]:
+            given = {"whole": whole(name), "share": search and search.share, "deciding": deciding}
+            output = layout.judgments(part)
+            yield Preparation("split_judgments", "search", output, given, (), [whole(name)])
     for name, assets in plan.rsa_assets.items():
         images, target = plan.rsa_targets[name]
         listing = plan.image_listing(images) if images else None

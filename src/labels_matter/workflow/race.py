@@ -107,7 +107,10 @@ class Race:
 
     def heat_inputs(self, wildcards: Any) -> list[Path]:
         job = self.of_heat(wildcards)
-        files = job["ranking"], job["choices"].judgments, job["images"].store, job["leaks"]
+        files = [job["ranking"], job["choices"].judgments, job["images"].store, job["leaks"]]
+        if wildcards.entrant == self.baseline and int(wildcards.round) > 1:
+            # Its heats share one folder, and no ranking keeps them apart.
+            files.append(self.heat(int(wildcards.round) - 1, self.baseline))
         return list(dict.fromkeys([*job["entrants"].files, *filter(None, files)]))
 
     def of_ranking(self, wildcards: Any) -> dict[str, Any]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from labels_matter.models.objectives.classifying import Classifying
 from labels_matter.models.objectives.objective import Columns
 from labels_matter.study.addresses import STUDYS_SPOSE
-from labels_matter.study.base import Location
+from labels_matter.study.base import Location, keywords
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -23,7 +23,7 @@ class OfMeanings(Classifying):
     word_vectors: Location | None = Field(
         None, description="This objective's own word vectors, in place of the study's."
     )
-    table: Location | None = Field(
+    table: Annotated[Location, keywords("spose")] | None = Field(
         None,
         description="In place of word vectors: `spose`, or a table with a category's name or id "
         "and its vector in each row. A group's vector is the mean of its categories'.",

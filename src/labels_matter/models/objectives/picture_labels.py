@@ -21,7 +21,7 @@ class PictureLabels(Labelling):
     """Name each picture as a table does: by one label, or by a distribution over labels."""
 
     kind: Literal["picture_labels"] = Field("picture_labels", description="It can be left out.")
-    picture_labels: Location | None = Field(
+    picture_labels: Location = Field(
         description="A table with the column `image`, and either `label` or a column of counts or "
         "probabilities for each label."
     )
