@@ -179,8 +179,8 @@ def test_only_figures_with_data_are_drawn(study):
         models=study.models,
         output=output,
     )
-    assert {path.stem for path in output.iterdir()} == {"answer", "rsa", "captions"}
-    assert len(list(output.iterdir())) == 5
+    assert {path.stem for path in output.iterdir()} == {"answer", "rsa", "captions", "models"}
+    assert len(list(output.iterdir())) == 6
     assert [entry.name for entry in read_index(output)] == ["answer", "rsa"]
 
 
