@@ -37,7 +37,7 @@ def outcome(results: Results, study: Study, taxonomy: Taxonomy) -> Outcome | Non
         f"{described(condition)}. It was run anew with the study's seeds, as "
         f"“{results.title(WINNER)}”, and is scored only on judgments that the race never saw."
     )
-    levels = (level for stage in condition.stages for one in stage for level in one.levels())
+    levels = (level for one in condition.objectives for level in one.levels())
     groups = {level: _groups(results, taxonomy, level) for level in levels if level != BASIC}
     columns = [
         Column("value", "Accuracy"),

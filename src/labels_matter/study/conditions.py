@@ -34,6 +34,10 @@ class Condition(Settings):
         "ones scored."
     )
 
+    @property
+    def objectives(self) -> list[AnyObjective]:
+        return [one for stage in self.stages for one in stage]
+
 
 def _preset(title: str, *stages: Any) -> dict[str, Any]:
     return {"title": title, "stages": stages}

@@ -1,10 +1,13 @@
 """Settings of the search for the labels that predict people's choices best."""
 
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from labels_matter.study.base import Name, OneOrMore, Settings
+from labels_matter.study.conditions import Condition
+from labels_matter.study.groupings import RANDOM, Grouping, level_names
 
 WINNER = "best_found"
 MAX_CANDIDATES = 2000
@@ -50,3 +53,35 @@ class Search(Settings):
         if list(self.rounds) != sorted(set(self.rounds)):
             raise ValueError("each of the rounds must have more epochs than the one before")
         return self
+
+    def in_lower_case(self, but: Collection[str]) -> Self:
+        """As levels and built-in conditions are. `but` has the names that keep their case."""
+        names = (self.baseline, *self.candidates)
+        baseline, *candidates = (name if name in but else name.lower() for name in names)
+        return self.model_copy(update={"baseline": baseline, "candidates": tuple(candidates)})
+
+    def with_controls(self, groupings: dict[str, Grouping]) -> dict[str, Grouping]:
+        controlled = {one.like for one in groupings.values()}
+        controls = {
+            f"{name}_random": Grouping.model_validate({"from": RANDOM, "like": name})
+            for name, one in groupings.items()
+            if self.controls and one.source != RANDOM and name not in controlled
+        }
+        return controls | groupings
+
+    def entrants(
+        self, groupings: dict[str, Grouping], known: Mapping[str, Condition], spare: Sequence[str]
+    ) -> dict[str, Condition]:
+        """The candidates and then the baseline. `spare` are the custom conditions not trained."""
+        groupings = self.with_controls(groupings)
+        levels = level_names(groupings)
+        names = [*self.candidates] or [*levels, *spare]
+        names += [
+            level
+            for level, (name, number) in levels.items()
+            if self.controls and f"{groupings[name].like}_{number}" in names
+        ]
+        return {
+            name: known.get(name) or Condition.model_validate({"stages": [{"labels": name}]})
+            for name in (*names, self.baseline)
+        }

@@ -22,7 +22,7 @@ from labels_matter.study.base import Folder, Location, Name, OneOrMore, Settings
 from labels_matter.study.benchmark import ThingsBenchmark
 from labels_matter.study.conditions import PRESETS, USUAL_CONDITIONS, Condition
 from labels_matter.study.experiment import Experiment
-from labels_matter.study.groupings import RANDOM, Grouping, level_names
+from labels_matter.study.groupings import Grouping, level_names
 from labels_matter.study.images import Images
 from labels_matter.study.inference import Inference
 from labels_matter.study.judgments import JudgmentSet, SposeFit
@@ -213,40 +213,19 @@ class Study(Settings):
     @property
     def all_groupings(self) -> dict[str, Grouping]:
         """With the random controls that a search adds."""
-        controlled = {one.like for one in self.groupings.values()}
-        controls = {
-            f"{name}_random": Grouping.model_validate({"from": RANDOM, "like": name})
-            for name, one in self.groupings.items()
-            if self.search and self.search.controls
-            if one.source != RANDOM and name not in controlled
-        }
-        return controls | self.groupings
+        return self.search.with_controls(self.groupings) if self.search else self.groupings
 
     @property
     def raced(self) -> dict[str, Condition]:
         """The search's candidates, and its baseline."""
-        if not self.search:
-            return {}
-        groupings, known = self.all_groupings, self.definitions
-        levels = level_names(groupings)
-        own = [name for name in self.custom_conditions if name not in self.conditions]
-        names = [*self.search.candidates] or [*levels, *own]
-        names += [
-            level
-            for level, (name, number) in levels.items()
-            if self.search.controls and f"{groupings[name].like}_{number}" in names
-        ]
-        return {
-            name: known.get(name) or Condition.model_validate({"stages": [{"labels": name}]})
-            for name in (*names, self.search.baseline)
-        }
+        spare = [name for name in self.custom_conditions if name not in self.conditions]
+        return self.search.entrants(self.groupings, self.definitions, spare) if self.search else {}
 
     def uses_spose(self, condition: Condition) -> bool:
         """Whether its labels come from SPoSE, and so from THINGS' judgments."""
         levels = level_names(self.groupings)
         derived = {k for k, (name, _) in levels.items() if self.groupings[name].source == "spose"}
-        objectives = (one for stage in condition.stages for one in stage)
-        return any(one.uses_spose or derived & {*one.levels()} for one in objectives)
+        return any(one.uses_spose or derived & {*one.levels()} for one in condition.objectives)
 
     @property
     def judged(self) -> list[str]:
@@ -366,22 +345,18 @@ class Study(Settings):
     @field_validator("search")
     @classmethod
     def _can_race(cls, search: Search | None, info: ValidationInfo) -> Search | None:
+        if not search:
+            return None
         own = info.data.get("custom_conditions", {})
-        if search:  # Levels and presets are in lower case.
-            baseline, *candidates = (
-                name if name in own else name.lower()
-                for name in (search.baseline, *search.candidates)
-            )
-            search = search.model_copy(update={"baseline": baseline, "candidates": (*candidates,)})
-        if search and search.seed in info.data.get("seeds", ()):
+        if search.seed in info.data.get("seeds", ()):
             raise ValueError(f"the winner needs fresh seeds, and seed {search.seed} is in `seeds`")
-        if search and WINNER in own:
+        if WINNER in own:
             raise ValueError(f"it names its winner {WINNER}. Rename your own condition")
-        if search and "images" in info.data and (search.size or 0) > info.data["images"].size:
-            raise ValueError("its size cannot be larger than images.size")
-        if search and search.size and "encoder" in info.data:
+        if search.size and {"images", "encoder"} <= info.data.keys():
             _check_size(info.data["encoder"], search.size)
-        return search
+            if search.size > info.data["images"].size:
+                raise ValueError("its size cannot be larger than images.size")
+        return search.in_lower_case(but=own)
 
     @field_validator("snapshots")
     @classmethod

@@ -100,7 +100,7 @@ class Plan:
             one.name: one for one in study.judgments if isinstance(one, SimulatedJudgments)
         }
         trained = [*self._trained.values(), *study.raced.values()]
-        taught = (one.uses_spose for c in trained for stage in c.stages for one in stage)
+        taught = (one.uses_spose for c in trained for one in c.objectives)
         self.uses_spose = (
             SPOSE in self.runs or bool(self.simulated) or (self.trains and any(taught))
         )
@@ -281,7 +281,7 @@ class Plan:
     @cached_property
     def _levels_in_use(self) -> set[str]:
         """Of the generated levels, only these are measured."""
-        objectives = (one for c in self._trained.values() for stage in c.stages for one in stage)
+        objectives = (one for c in self._trained.values() for one in c.objectives)
         learned = (level for one in objectives for level in one.levels())
         return {folded(self.study.group_level or ""), *learned}
 
