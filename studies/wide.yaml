@@ -9,7 +9,12 @@ images:
   train: {kind: tiny_imagenet, part: train, max_per_class: 129}
   test: {kind: tiny_imagenet, part: val}
 
-conditions: [basic]
+conditions: [basic, best_labels]
+custom_conditions:
+  # Name the category, and make pictures as alike as their categories are in SPoSE.
+  best_labels:
+    title: Best labels
+    stages: [[{labels: basic, weight: 0.2}, {similarities: basic, table: spose}]]
 
 encoder:
   widths: [16, 32, 32, 32, 32]
