@@ -18,6 +18,7 @@ from benchmarks.timing import Timed
 CASES = (
     *("train_56", "train_224", "study", "extract", "clustering"),
     *("triplets", "rsa", "dry_run", "simulation"),
+    *("many_runs", "disk"),
 )
 
 
@@ -43,6 +44,11 @@ def run_case(name: str, small: bool) -> dict[str, Any]:
         case.prepare(Path(folder), small)
         ours, ours_mb = run_side(name, "ours", Path(folder))
         peers = {s: run_side(name, s, Path(folder)) for s in getattr(case, "PEERS", ["peer"])}
+    results = (one.result for one, _ in peers.values())
+    figures = case.figures(ours.result, *results) if hasattr(case, "figures") else {}
+    if not peers:
+        alone = {"case": name, "ours_seconds": round(ours.seconds, 3), "ours_peak_mb": ours_mb}
+        return {**alone, "goal": case.GOAL, **figures}
     for peer, _ in peers.values():
         case.agree(ours.result, peer.result)
     peer, peer_mb = min(peers.values(), key=lambda side: side[0].seconds)
@@ -56,6 +62,7 @@ def run_case(name: str, small: bool) -> dict[str, Any]:
         "ours_peak_mb": ours_mb,
         "peer_peak_mb": peer_mb,
         "quickest_of": "; ".join(each) if len(each) > 1 else "",
+        **figures,
     }
 
 

@@ -36,7 +36,6 @@ rule make_prototypes:
             test=lambda w: plan.prototype_inputs(run_of(w))["test"],
             categories=lambda w: plan.prototype_inputs(run_of(w))["categories"],
             taxonomy=taxonomy,
-            draws=study.draws,
         ),
     resources: **sizes.one_run
     conda: "../envs/analysis.yaml"

@@ -20,6 +20,7 @@ from labels_matter.analysis import model_similarity
 from labels_matter.analysis.classification import tabulate_classification
 from labels_matter.analysis.clustering import deal_folds, measure_clustering
 from labels_matter.analysis.clustering_table import tabulate_clustering
+from labels_matter.analysis.draws import draw_representations
 from labels_matter.analysis.prototypes import load_prototypes, make_prototypes
 from labels_matter.analysis.rsa import tabulate_rsa
 from labels_matter.analysis.similarity import tabulate_similarity
@@ -68,8 +69,12 @@ def write(tmp_path):
 @pytest.fixture
 def prototypes(tmp_path):
     def make(train=None, test=None, categories=None, taxonomy=TAXONOMY):
-        make_prototypes(train, test, categories, taxonomy, 20, tmp_path / "prototypes.h5")
-        return load_prototypes(tmp_path / "prototypes.h5")
+        files = {"train": train or test, "test": test, "categories": categories}
+        make_prototypes(**files, taxonomy=taxonomy, output=tmp_path / "prototypes.h5")
+        stored = load_prototypes(tmp_path / "prototypes.h5")
+        assert stored.basic == BASIC
+        drawn = draw_representations(stored.vectors, files, taxonomy, 20)
+        return {one.representation: one.vectors for one in drawn}
 
     return make
 
@@ -92,31 +97,36 @@ def test_each_representation_averages_the_images_that_it_should(write, prototype
         ("training_prototypes_few", 20, own, [2, 3, 3, 3]),
         ("training_prototypes_one", 20, own, [1] * 4),
     ]:
-        vectors = made.vectors[name]
+        vectors = made[name]
         assert vectors.shape == (draws, 4, 40)
         assert not vectors[:, ~pool].any()
         assert (np.count_nonzero(vectors, axis=2) == sizes).all()
         assert vectors.sum(axis=2) == pytest.approx(1)
         assert len(np.unique(vectors, axis=0)) > draws / 2
-    assert made.basic == BASIC
+
+
+def test_the_prototypes_file_holds_one_vector_for_each_category(write, prototypes, tmp_path):
+    wide = np.tile(images(5), 500)
+    prototypes(write("train", wide), write("test", wide))
+    assert (tmp_path / "prototypes.h5").stat().st_size < 1.2 * wide[:4].nbytes
 
 
 def test_every_run_draws_the_same_images(write, prototypes):
     first, second = (prototypes(write("a", images(9)), write("b", images(3))) for _ in range(2))
-    for name, vectors in first.vectors.items():
-        assert np.array_equal(second.vectors[name], vectors)
+    for name, vectors in first.items():
+        assert np.array_equal(second[name], vectors)
 
 
 def test_given_exemplars_are_used_even_if_they_leaked(write, prototypes):
     taxonomy = replace(TAXONOMY, ids={"exemplar": ("4.jpg", "1", "taxi/10.jpg", "3.jpg")})
     made = prototypes(test=write("test", images(3), leaked=np.arange(12) == 4), taxonomy=taxonomy)
-    assert np.array_equal(made.vectors["single_exemplars"], images(3)[None, [4, 1, 10, 3]])
+    assert np.array_equal(made["single_exemplars"], images(3)[None, [4, 1, 10, 3]])
 
 
 def test_a_table_of_categories_stands_for_the_papers_three_representations(write, prototypes):
     made = prototypes(categories=write("categories", images(1)))
-    assert list(made.vectors) == ["training_prototypes", "test_prototypes", "single_exemplars"]
-    assert all(np.array_equal(vectors[0], images(1)) for vectors in made.vectors.values())
+    assert list(made) == ["training_prototypes", "test_prototypes", "single_exemplars"]
+    assert all(np.array_equal(vectors[0], images(1)) for vectors in made.values())
     with pytest.raises(InputError, match="more than one row for 'lion'"):
         prototypes(categories=write("categories", images(2)))
 
@@ -138,7 +148,7 @@ def test_feature_files_that_do_not_fit_the_taxonomy(write, prototypes, options, 
 def test_similarity_averages_cosines_over_seeds(write, tmp_path):
     paths = {Run("a", seed): tmp_path / f"p{seed}.h5" for seed in range(2)}
     for run, path in paths.items():
-        make_prototypes(write("train", images(5, run.seed)), None, None, TAXONOMY, 1, path)
+        make_prototypes(write("train", images(5, run.seed)), None, None, TAXONOMY, path)
     tabulate_similarity(paths, into(tmp_path))
     table = read_table(tmp_path / "table")
     means = [images(5, seed).reshape(5, 4, 9).mean(axis=0) for seed in range(2)]
@@ -177,10 +187,10 @@ def test_the_clustering_table_pairs_runs_and_leaves_out_a_level_with_one_label(w
     )
     assert values["basic", "separation_within_groups"] > 0
     for score_set in score_sets:  # The runs differ only in scale, so they must vary as one.
-        assert score_set.covariance == pytest.approx(
-            np.full((2, 2), score_set.covariance[0, 0]), rel=1e-3
+        assert score_set.covariances.matrices()[0] == pytest.approx(
+            np.full((2, 2), score_set.covariances.matrices()[0][0, 0]), rel=1e-3
         )
-        assert score_set.covariance[0, 0] > 0
+        assert score_set.covariances.matrices()[0][0, 0] > 0
 
 
 def test_separation_is_within_superordinates_whatever_level_splits_triplets(write, tmp_path):
@@ -198,7 +208,7 @@ def test_separation_is_within_superordinates_whatever_level_splits_triplets(writ
 def test_a_category_with_one_image_gives_values_but_no_interval(write, tmp_path):
     table, score_sets = cluster(tmp_path, {A: write("a", images(2), rows=range(7))})
     assert np.isfinite(table.value).all()
-    assert all(np.isnan(score_set.covariance).all() for score_set in score_sets)
+    assert all(np.isnan(score_set.covariances.matrices()[0]).all() for score_set in score_sets)
 
 
 def test_clustering_names_a_zero_vector_and_refuses_other_images(write, tmp_path):
@@ -244,7 +254,7 @@ def test_classification_skips_leaked_images_and_runs_without_scores(write, tmp_p
     assert table.iloc[0].tolist() == ["a", 0, 4, 300, 11, "exact", pytest.approx(10 / 11)]
     assert set(table.model) == {"a", "b"}
     assert set(table.metric) == {"exact", "top3", "precision", "recall"}
-    assert exact.covariance == pytest.approx(np.full((2, 2), 10 / 11 * 1 / 11 / 10))
+    assert exact.covariances.matrices()[0] == pytest.approx(np.full((2, 2), 10 / 11 * 1 / 11 / 10))
     wrong = read_table(tmp_path / "confusion").query("true != predicted and model == 'a'")
     assert wrong.to_numpy().tolist() == [["a", 0, "bear", "bus", 1]]
 

@@ -26,6 +26,7 @@ from tests.inference.scored import (
     features,
     into,
     observers,
+    pictured,
     saved,
     summarised,
     tabulate,
@@ -61,13 +62,14 @@ def assert_same_for_the_others(found, expected):
 
 def made_prototypes(files):
     for path in files.values():
-        make_prototypes(path, None, None, TAXONOMY, 2, path.with_suffix(".prototypes"))
+        make_prototypes(path, None, None, TAXONOMY, path.with_suffix(".prototypes"))
     return {run: path.with_suffix(".prototypes") for run, path in files.items()}
 
 
 def categories(folder, files, readouts=()):
     judgments = saved(folder, JUDGMENTS)
-    tabulate(folder, judgments=judgments, prototypes=made_prototypes(files), readouts=readouts)
+    runs = {run: pictured(path) for run, path in files.items()}
+    tabulate(folder, judgments=judgments, prototypes=runs, readouts=readouts)
 
 
 def benchmark(folder, files, readouts=()):

@@ -46,9 +46,14 @@ def features(path, vectors, basic, leaked=None, image=None):
 
 
 def prototypes(folder, vectors, taxonomy=TAXONOMY):
+    """The feature files of a run that has a vector for each category."""
     table = features(folder / "categories.h5", vectors, taxonomy.basic)
-    make_prototypes(None, None, table, taxonomy, 1, folder / "prototypes.h5")
-    return folder / "prototypes.h5"
+    return {"train": None, "test": None, "categories": table}
+
+
+def pictured(path):
+    """Those of a run that is trained and tested on the same images."""
+    return {"train": path, "test": path, "categories": None}
 
 
 def saved(folder, judgments):
@@ -61,10 +66,19 @@ def things(folder, judgments, photographed, trained=(), **others):
 
 
 def tabulate(folder, taxonomy=TAXONOMY, benchmark=None, similarity="cosine", readouts=(), **given):
-    """The triplet table or, with `readouts`, theirs. `given` are fields of `Categories`."""
+    """The triplet table or, with `readouts`, theirs. `given` are fields of `Categories`.
+
+    Its `prototypes` are given as each run's feature files, and are made here.
+    """
+    files = given.pop("prototypes", {})
+    made = {run: folder / f"{run.model}{run.seed}.prototypes" for run in files}
+    for run, path in made.items():
+        make_prototypes(**files[run], taxonomy=taxonomy, output=path)
     level = "superordinate" if "superordinate" in taxonomy.levels else None
-    defaults = {"judgments": {}, "prototypes": {}, "taxonomy": taxonomy, "group_level": level}
-    judged = Judged(Categories(**defaults | given), benchmark, similarity)
+    defaults = {"judgments": {}, "draws": 2, "taxonomy": taxonomy, "group_level": level}
+    judged = Judged(
+        Categories(prototypes=made, features=files, **defaults | given), benchmark, similarity
+    )
     if readouts:
         tabulate_readouts(judged, readouts, into(folder))
     else:

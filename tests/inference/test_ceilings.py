@@ -95,7 +95,7 @@ def test_a_shares_error_is_no_less_than_a_jackknifes(tmp_path):
     above = (np.array([model, ceiling]) - 1 / 3).reshape(2, -1, 40).sum(axis=2)
     shares = np.divide(*(above.sum(axis=1, keepdims=True) - above))
     assert score_set.rows.metric[0] == "ceiling_share"
-    assert score_set.covariance[0, 0] >= (len(shares) - 1) * shares.var()
+    assert score_set.covariances.matrices()[0, 0, 0] >= (len(shares) - 1) * shares.var()
 
 
 def test_the_ceiling_of_simulated_observers_is_exact(tmp_path):

@@ -1,15 +1,19 @@
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from labels_matter.analysis.prototypes import load_prototypes, make_prototypes
+from labels_matter.analysis import scoresheet
+from labels_matter.analysis.draws import draw_representations
 from labels_matter.analysis.storage import read_score_sets, read_undefined
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import Run
 from labels_matter.io.tables import read_table
+from labels_matter.measures.clustered_means import Sample
 from labels_matter.study.taxonomy import Taxonomy
 from tests.inference.scored import (
     GROUPS,
@@ -19,6 +23,7 @@ from tests.inference.scored import (
     features,
     observers,
     odd_column,
+    pictured,
     prototypes,
     saved,
     summarised,
@@ -75,11 +80,10 @@ def test_every_row_equals_a_plain_count(tmp_path, seed):
 def test_credit_is_averaged_over_draws(tmp_path):
     rng = np.random.default_rng(0)
     test = features(tmp_path / "test.h5", rng.normal(size=(40, 5)), NAMES * 5)
-    make_prototypes(None, test, None, TAXONOMY, 7, tmp_path / "drawn.h5")
     judgments = observers(rng, rng.normal(size=(8, 5)), 50)
     sets = saved(tmp_path, judgments)
-    table = tabulate(tmp_path, judgments=sets, prototypes={MODEL: tmp_path / "drawn.h5"})
-    draws = load_prototypes(tmp_path / "drawn.h5").vectors["single_exemplars"]
+    table = tabulate(tmp_path, judgments=sets, prototypes={MODEL: pictured(test)}, draws=7)
+    _, _, (_, draws, _), *_ = draw_representations(np.eye(8), pictured(test), TAXONOMY, 7)
     picks = [[odd_column(draw[::-1][row]) for row in judgments.triplets] for draw in draws]
     found, _ = value(table[table.representation == "single_exemplars"], "model", "sample_mean")
     assert found == pytest.approx(np.mean(picks == judgments.choice), abs=1e-5)
@@ -150,13 +154,45 @@ def test_the_error_of_test_prototypes_matches_their_spread_over_new_test_images(
     for _ in range(40):
         images = np.repeat(centres, 10, axis=0) + rng.normal(0, 2, (len(basic), 12))
         test = features(tmp_path / "test.h5", images, basic)
-        make_prototypes(None, test, None, TAXONOMY, 1, tmp_path / "sampled.h5")
         # The same vectors with no images behind them give the variance from the triplets alone.
         fixed = prototypes(tmp_path, images.reshape(len(NAMES), 10, -1).mean(axis=1))
-        runs = {MODEL: tmp_path / "sampled.h5", Run("fixed", 0): fixed}
+        runs = {MODEL: pictured(test), Run("fixed", 0): fixed}
         tabulate(tmp_path, judgments=judgments, prototypes=runs, group_level=None)
         (score_set,) = read_score_sets(tmp_path / "sampling")
         sampled, plain = np.flatnonzero(score_set.rows.representation == "test_prototypes")
         accuracies.append(score_set.rows.value[sampled])
-        added.append(score_set.covariance[sampled, sampled] - score_set.covariance[plain, plain])
+        variances = score_set.covariances.matrices()[0].diagonal()
+        added.append(variances[sampled] - variances[plain])
     assert np.sqrt(np.mean(added)) == pytest.approx(np.std(accuracies, ddof=1), rel=0.25)
+
+
+def tabulate_many(folder, conditions):
+    """Conditions of three seeds, but for one with two, on judgments with a known ceiling."""
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(8, 5))
+    judgments = replace(observers(rng, truth, 300), best_chance=rng.uniform(0.7, 0.9, 300))
+    runs = {}
+    for run in [Run(f"m{n}", seed) for n in range(conditions) for seed in range(3)][1:]:
+        images = np.tile(truth, (3, 1)) + rng.normal(0, 0.5, (24, 5))
+        runs[run] = pictured(features(folder / f"{run.model}{run.seed}.h5", images, NAMES * 3))
+    table = tabulate(folder, judgments=saved(folder, judgments), prototypes=runs)
+    assert "ceiling_share" in set(table.metric)
+
+
+def test_what_is_stored_grows_only_in_step_with_the_runs(tmp_path):
+    sizes = []
+    for conditions in (4, 16):
+        tabulate_many(tmp_path, conditions)
+        sizes.append((tmp_path / "sampling").stat().st_size)
+    assert sizes[1] / sizes[0] < 47 / 11
+
+
+def test_stored_credit_gives_the_same_intervals_as_stored_covariances(tmp_path, monkeypatch):
+    tables, kinds = [], []
+    for pair_bytes in (0, 10**6):
+        monkeypatch.setattr(scoresheet, "_PAIR_BYTES", pair_bytes)
+        tabulate_many(tmp_path, 3)
+        kinds.append(type(read_score_sets(tmp_path / "sampling")[0].covariances.source))
+        tables.append(pd.concat(summarised(tmp_path, ["m0", "m1", "m2"])))
+    assert kinds == [np.ndarray, Sample]
+    pd.testing.assert_frame_equal(*tables, rtol=1e-7)

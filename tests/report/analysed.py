@@ -68,6 +68,7 @@ def send(noise, seeds, spoil):
         **{"name": "s", "taxonomy": "t.csv", "images": {"train": "toy"}, "features_from": "sent"},
         **{"conditions": list(noise), "seeds": seeds, "references": ["word_vectors"]},
         **{"judgments": "lab.csv", "things_concepts": "ids.txt", "simulation": False},
+        "draws": 2,
         "things_benchmark": {"judgments": "things.txt"},
         "rsa": [{"name": "shown", "images": "things", "targets": targets}],
     }
@@ -82,7 +83,7 @@ def analyse(settings):
         getattr(import_module(module), name)(**job.arguments, output=job.output)
     for run in plan.runs:
         inputs = plan.prototype_inputs(run)
-        make_prototypes(**inputs, taxonomy=taxonomy, draws=2, output=layout.prototypes(run))
+        make_prototypes(**inputs, taxonomy=taxonomy, output=layout.prototypes(run))
     for run in plan.image_runs:
         train, test = (layout.features(run, name) for name in ("train", "test"))
         output = layout.work("clustering.json", run)

@@ -87,7 +87,7 @@ EDITS = {
     "download code": (code("io/download.py"), [], {}),
     "measure code": (code("measures/clustering.py"), [], CLUSTERING),
     "similarity": (none, ["--config", "similarity=dot"], {"triplets": 1}),
-    "draws": (none, ["--config", "draws=3"], PROTOTYPES),
+    "draws": (none, ["--config", "draws=3"], {"triplets": 1}),
     "judgments edited": (text("judgments.csv", "cup,cup", "cup,bee"), [], JUDGMENTS),
     "older judgments": (text("study.yaml", "judgments.csv", "older.csv"), [], JUDGMENTS),
     "judgments, no weights": (

@@ -1,14 +1,15 @@
 """Scoring judgments of the study's own categories, from each run's prototypes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from labels_matter.analysis.ceiling import Ceiling
+from labels_matter.analysis.draws import draw_representations
 from labels_matter.analysis.inputs import Categories
 from labels_matter.analysis.items import Undefined
-from labels_matter.analysis.prototypes import Prototypes, load_prototypes
+from labels_matter.analysis.prototypes import load_prototypes
 from labels_matter.analysis.readout import Readout
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet, Split
@@ -34,7 +35,7 @@ def score_categories(
         sheet = Scoresheet(name, judgments, capacity, averaged=True, groups=spanned)
         for run, file in given.prototypes.items():
             with undefined.noting(file, run):
-                _add_run(sheet, run, load_prototypes(file), readout)
+                _add_run(sheet, run, given, readout)
         ceiling = None
         if readout.name == names.PLAIN:
             ceiling = Ceiling(name, judgments)
@@ -66,20 +67,24 @@ def rows_of(name: str, items: tuple[str, ...], categories: tuple[str, ...]) -> l
     return [row[item] for item in items]
 
 
-def _add_run(sheet: Scoresheet, run: Run, loaded: Prototypes, readout: Readout) -> None:
-    items = sheet.judgments.items
+def _add_run(sheet: Scoresheet, run: Run, given: Categories, readout: Readout) -> None:
+    items, loaded = sheet.judgments.items, load_prototypes(given.prototypes[run])
     rows = rows_of(sheet.name, items, loaded.basic)
+    # A fit for each draw and each resample would take a hundred times as long.
+    if readout.name == names.LEARNED:
+        learned = readout.credit(loaded.vectors[rows], items, sheet.odd_last)
+        sheet.add(run, names.TRAINING_PROTOTYPES, learned)
+        return
+    distinct = sheet.distinct
 
-    def earned(draws: np.ndarray) -> list[np.ndarray]:
-        return [readout.credit(vectors[rows], items, sheet.odd_last) for vectors in draws]
+    def earned(draws: Iterable[np.ndarray]) -> list[np.ndarray]:
+        return [readout.credit(vectors[rows], items, distinct) for vectors in draws]
 
-    for representation, draws in loaded.vectors.items():
-        # A fit for each draw and each resample would take a hundred times as long.
-        if readout.name != names.LEARNED or representation == names.TRAINING_PROTOTYPES:
-            resampled = (
-                earned(loaded.test_resamples) if representation == names.TEST_PROTOTYPES else []
-            )
-            sheet.add_draws(run, representation, earned(draws), resampled)
+    for one in draw_representations(
+        loaded.vectors, given.features[run], given.taxonomy, given.draws
+    ):
+        resampled = earned(one.resamples)
+        sheet.add_draws(run, one.representation, earned(one.vectors), resampled)
 
 
 def _add_held_out(sheet: Scoresheet, path: Path) -> None:

@@ -60,20 +60,15 @@ def _shares(scores: ScoreSet, ceiling: ScoreSet) -> ScoreSet | None:
     """How far each model gets from chance to the ceiling, whose error is added as independent."""
     scores = scores.where(scores.rows.representation != names.OF_BOUNDS)
     headroom = ceiling.rows.value.item() - CHANCE
-    variance = np.max([ceiling.covariance, *ceiling.floors])
+    variance = ceiling.covariances.matrices().max()
     # A share of the way to a ceiling that may be at chance has no bounded interval.
     low, _ = Estimate(headroom, np.sqrt(variance), ceiling.df).interval()
     if scores.rows.empty or not low > 0:
         return None
     shares = (scores.rows.value - CHANCE) / headroom
-    first, *floors = (
-        (one + variance * np.outer(shares, shares)) / headroom**2
-        for one in (scores.covariance, *scores.floors)
-    )
     return replace(
         scores,
         rows=scores.rows.assign(metric="ceiling_share", value=shares),
-        covariance=first,
-        floors=tuple(floors),
+        covariance=scores.covariances.scaled(1 / headroom, np.sqrt(variance) * shares),
         scale=Scale("share", -CHANCE / headroom, (1 - CHANCE) / headroom),
     )

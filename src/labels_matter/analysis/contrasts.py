@@ -1,6 +1,6 @@
 """Estimates from a score set: any weighted sum of its measurements, paired by seed and by data."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -28,6 +28,13 @@ class ModelRows(NamedTuple):
 
 
 Terms = Sequence[tuple[float, ModelRows]]
+
+
+class Pool(NamedTuple):
+    """Measurements that share one estimate of the seeds' variance, with their rows of `values`."""
+
+    rows: Mapping[ModelRows, int]
+    values: np.ndarray
 
 
 class _Logs(NamedTuple):
@@ -87,7 +94,7 @@ class Contrasts:
         found = np.flatnonzero((columns == list(keys.values())).all(axis=1))
         return self.measurement(found) if found.size else None
 
-    def pool(self, measurements: Iterable[ModelRows]) -> list[ModelRows]:
+    def pool(self, measurements: Iterable[ModelRows]) -> Pool | None:
         """Those that share one estimate of the seeds' variance: the steady ones with every seed."""
         trained = [one for one in measurements if len(one.seeds) > 1]
         seeds = sorted({seed for one in trained for seed in one.seeds})
@@ -95,10 +102,12 @@ class Contrasts:
         if self.scale.kind == "log":
             whole = [one for one in whole if self._values[one.at(seeds)].mean() > 0]
         if len(whole) < 2:
-            return []
-        return [whole[row] for row in steady_conditions(self._on_scale(whole, seeds))]
+            return None
+        values = self._on_scale(whole, seeds)
+        steady = steady_conditions(values)
+        return Pool({whole[one]: row for row, one in enumerate(steady)}, values[steady])
 
-    def contrast(self, terms: Terms, pool: Sequence[ModelRows] = ()) -> Contrast:
+    def contrast(self, terms: Terms, pool: Pool | None = None) -> Contrast:
         """The sum of the weighted measurements, over the seeds that all of them have."""
         weights = np.array([weight for weight, _ in terms], float)
         measurements = [one for _, one in terms]
@@ -114,7 +123,7 @@ class Contrasts:
         if self.scale.kind != "log":
             return Contrast(value, self._not_certain(estimate(weights), len(weights)), limits)
         if means.min() <= 0:
-            return Contrast(value, self._estimate(measurements, seeds, (), weights), limits)
+            return Contrast(value, self._estimate(measurements, seeds, None, weights), limits)
 
         # To first order, the log of a sum errs by its terms' errors over that sum.
         up, down = weights.clip(min=0), -weights.clip(max=0)
@@ -141,20 +150,22 @@ class Contrasts:
         self,
         measurements: Sequence[ModelRows],
         seeds: Sequence[int],
-        pool: Sequence[ModelRows],
+        pool: Pool | None,
         weights: np.ndarray,
     ) -> Estimate:
         positions = np.array([one.at(seeds) for one in measurements])
         values = self._values[positions]
-        covariances = [
-            np.einsum("a,asbt,b->st", weights, one[positions[..., None, None], positions], weights)
-            for one in (self.score_set.covariance, *self.score_set.floors)
-        ]
+        matrices = self.score_set.covariances.take(positions.ravel()).matrices()
+        by_seed = matrices.reshape(-1, *positions.shape, *positions.shape)
+        covariances = np.einsum("a,kasbt,b->kst", weights, by_seed, weights)
         pooled = None
-        if pool and all(one in pool for one in measurements if one.seeds) and len(seeds) > 1:
+        if pool and all(one in pool.rows for one in measurements if one.seeds) and len(seeds) > 1:
             units = values.mean(axis=1) if self.scale.kind == "log" else 1
-            of_pool = np.array([[one == member for one in measurements] for member in pool])
-            pooled = pooled_variance(self._on_scale(pool, seeds), of_pool @ (weights * units))
+            of_pool = np.zeros(len(pool.values))
+            for one, weight in zip(measurements, weights * units, strict=True):
+                if one.seeds:
+                    of_pool[pool.rows[one]] += weight
+            pooled = pooled_variance(pool.values, of_pool)
         return over_seeds(weights @ values, max(covariances, key=np.sum), self.score_set.df, pooled)
 
     def _on_scale(self, measurements: Sequence[ModelRows], seeds: Sequence[int]) -> np.ndarray:

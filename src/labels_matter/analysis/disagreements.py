@@ -11,7 +11,6 @@ from labels_matter.analysis.inputs import Categories
 from labels_matter.analysis.prototypes import load_prototypes
 from labels_matter.behaviour.judgments import ODD_LAST, load_judgments
 from labels_matter.common.errors import UndefinedError
-from labels_matter.common.representations import TRAINING_PROTOTYPES
 from labels_matter.measures.ceilings import Votes, count_votes
 from labels_matter.measures.odd_one_out import Similarity, credit, similarity_matrix
 
@@ -33,9 +32,8 @@ def disagreements(given: Categories, similarity: Similarity) -> Iterator[tuple[A
             with suppress(UndefinedError):  # which the triplet table lists
                 loaded = load_prototypes(file)
                 rows = rows_of(name, judgments.items, loaded.basic)
-                for vectors in loaded.vectors.get(TRAINING_PROTOTYPES, ()):
-                    earned = credit(similarity_matrix(vectors[rows], similarity), each_last)
-                    picks[run.model] = picks.get(run.model, 0) + np.rint(6 * earned).reshape(-1, 3)
+                earned = credit(similarity_matrix(loaded.vectors[rows], similarity), each_last)
+                picks[run.model] = picks.get(run.model, 0) + np.rint(6 * earned).reshape(-1, 3)
         for model, sixths in picks.items():
             for row in _largest(votes, sixths, judgments.items):
                 yield name, judgments.source, model, *row

@@ -5,16 +5,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from labels_matter.common.runs import RunFiles
+from labels_matter.common.runs import Run, RunFiles
 from labels_matter.study.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)
 class Categories:
-    """`held_out` maps a set of `judgments` to the out-of-fold credit of a SPoSE fitted to it."""
+    """`features` has the files that each run's `prototypes` were made from, by their set of images.
+
+    `held_out` maps a set of `judgments` to the out-of-fold credit of a SPoSE fitted to it.
+    """
 
     judgments: Mapping[str, Path]
     prototypes: RunFiles
+    features: Mapping[Run, Mapping[str, Path | None]]
+    draws: int
     taxonomy: Taxonomy
     group_level: str | None
     held_out: Mapping[str, Path] = field(default_factory=dict)

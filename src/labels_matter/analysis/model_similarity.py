@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 from itertools import permutations
+from tempfile import TemporaryFile
 
+import h5py
 import numpy as np
 
 from labels_matter.analysis import items
@@ -13,7 +15,7 @@ from labels_matter.io.features import read_features
 from labels_matter.measures import rsa
 
 COLUMNS = ("model", "seed", "other", "other_seed", "n", "metric", "value")
-# Memory grows with the square of this, for each run. It gives two million pairs.
+# A run's summary grows with the square of this. It gives two million pairs.
 MAX_IMAGES = 2000
 
 
@@ -36,17 +38,19 @@ def tabulate_model_similarity(
 
     pairs = []
     for metric, summarise in (("spearman", ranked), ("cka", rsa.centred_kernel)):
-        summaries = {}
-        for run, path in tests.items() if len(tests) > 1 else ():
-            file = read_features(path)
-            # The clustering of the test images lists such a run, with the reason.
-            with items.blaming(path, run), suppress(UndefinedError):
-                summary = summarise(file.features[chosen[run]], file.image[chosen[run]])
-                summaries[run] = summary.astype(np.float32)
-        if summaries:
-            values = rsa.mean_products(list(summaries.values())).clip(-1, 1)
-            pairs += [
-                (*run, *other, len(chosen[run]), metric, values[i, j])
-                for (i, run), (j, other) in permutations(enumerate(summaries), 2)
-            ]
+        # Hundreds of runs' summaries take gigabytes, so they wait on disk.
+        with TemporaryFile(dir=writer.layout.root) as scratch, h5py.File(scratch, "w") as held:
+            summaries = {}
+            for number, (run, path) in enumerate(tests.items() if len(tests) > 1 else ()):
+                file = read_features(path)
+                # The clustering of the test images lists such a run, with the reason.
+                with items.blaming(path, run), suppress(UndefinedError):
+                    summary = summarise(file.features[chosen[run]], file.image[chosen[run]])
+                    summaries[run] = held.create_dataset(str(number), data=summary.astype("f4"))
+            if summaries:
+                values = rsa.mean_products(list(summaries.values())).clip(-1, 1)
+                pairs += [
+                    (*run, *other, len(chosen[run]), metric, values[i, j])
+                    for (i, run), (j, other) in permutations(enumerate(summaries), 2)
+                ]
     writer.write_rows(pairs, COLUMNS)

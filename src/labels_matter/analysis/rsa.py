@@ -13,7 +13,7 @@ from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.behaviour.dissimilarities import load_dissimilarities
 from labels_matter.common.errors import InputError, suggestion
-from labels_matter.common.representations import CEILING_LOWER, CEILING_UPPER, TRAINING_PROTOTYPES
+from labels_matter.common.representations import CEILING_LOWER, CEILING_UPPER
 from labels_matter.common.runs import NO_SEED, Run, RunFiles
 from labels_matter.io.features import Features, read_features
 from labels_matter.measures.rsa import Comparison, Distance, Target, dissimilarities
@@ -124,7 +124,7 @@ class OfDissimilarities:
 
 def _means(categories: Sequence[str], path: Path) -> np.ndarray:
     prototypes = load_prototypes(path)
-    return prototypes.vectors[TRAINING_PROTOTYPES][0, list(map(prototypes.basic.index, categories))]
+    return prototypes.vectors[list(map(prototypes.basic.index, categories))]
 
 
 def _vectors_of(items: Sequence[str], file: Features, target: str) -> np.ndarray:

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from labels_matter.analysis.covariances import Covariances
 from labels_matter.common.runs import Run
 from labels_matter.measures.scales import Scale
 from labels_matter.measures.uncertainty import mean_covariance
@@ -21,19 +23,24 @@ class ScoreSet:
     how the values would vary over new samples of the data, with the trained models held fixed.
     `df` is its degrees of freedom: one less than the number of independent units. A row whose
     sampling variance is unknown has NaN there, and gets no interval. `floors` are other
-    covariances, which a contrast uses instead if they give it a larger variance. `scale` is for
-    a metric that is not in `SCALES`.
+    covariances, which a contrast uses instead if they give it a larger variance. `Covariances`
+    bring their own floors. `scale` is for a metric that is not in `SCALES`.
     """
 
     rows: pd.DataFrame
-    covariance: np.ndarray
+    covariance: np.ndarray | Covariances
     df: float
     floors: tuple[np.ndarray, ...] = ()
     scale: Scale | None = None
 
     def __post_init__(self) -> None:
-        if self.covariance.shape != (len(self.rows), len(self.rows)):
-            raise ValueError(f"{len(self.rows)} rows, but a {self.covariance.shape} covariance")
+        if (scores := len(self.covariances.columns)) != len(self.rows):
+            raise ValueError(f"{len(self.rows)} rows, but a covariance of {scores}")
+
+    @cached_property
+    def covariances(self) -> Covariances:
+        given = self.covariance
+        return given if isinstance(given, Covariances) else Covariances.of([given, *self.floors])
 
     def assign(self, **columns: Any) -> "ScoreSet":
         return replace(self, rows=self.rows.assign(**columns))
@@ -41,9 +48,8 @@ class ScoreSet:
     def where(self, chosen: ArrayLike) -> "ScoreSet":
         """The score set of the rows that `chosen` marks."""
         rows = np.flatnonzero(chosen)
-        first, *floors = (one[np.ix_(rows, rows)] for one in (self.covariance, *self.floors))
         table = self.rows.iloc[rows].reset_index(drop=True)
-        return replace(self, rows=table, covariance=first, floors=tuple(floors))
+        return replace(self, rows=table, covariance=self.covariances.take(rows), floors=())
 
 
 def image_means(values: Mapping[Run, np.ndarray], metric: str, **keys: Any) -> ScoreSet:

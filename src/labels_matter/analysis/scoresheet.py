@@ -2,22 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from labels_matter.analysis.covariances import Covariances
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.behaviour.judgments import Judgments
 from labels_matter.common.representations import OF_BOUNDS
 from labels_matter.common.runs import NO_SEED, Run
 from labels_matter.measures import ceilings
-from labels_matter.measures.clustered_means import clustered_means
+from labels_matter.measures.clustered_means import Sample, clustered_means
 
 COLUMNS = (
     *("model", "seed", "judgments", "source", "representation", "split"),
     *("n", "metric", "value"),
 )
+# About what the covariances of all the splits take, for each pair of columns.
+_PAIR_BYTES = 64
 
 
 class Split(NamedTuple):
@@ -49,12 +53,24 @@ class Scoresheet:
         self.name, self.judgments, self.odd_last = name, judgments, judgments.odd_last()
         self.votes = ceilings.count_votes(self.odd_last)
         self._items = self.odd_last if sampled_items else None
-        self._noise = _ImageNoise(np.broadcast_to(np.int8(groups), len(self.odd_last)))
+        self._cells = np.broadcast_to(np.int8(groups), len(self.odd_last))
+        self._noise = _ImageNoise()
         self._full = 60_000 if averaged else 6
         self._points = np.zeros((len(self.odd_last), capacity), np.min_scalar_type(self._full))
         self._width = 0
         # Each row's model, seed and representation, its column, and that of where it has an answer.
         self._rows: list[tuple[str, int, str, int, int | None]] = []
+
+    @property
+    def distinct(self) -> np.ndarray:
+        """`odd_last` without the judgments that repeat an answer to a triplet."""
+        return self.odd_last[self._answers[0]]
+
+    @cached_property
+    def _answers(self) -> tuple[np.ndarray, ...]:
+        """Each distinct answer's first judgment, each judgment's answer, and their counts."""
+        keys = 3 * self.votes.triplet + self.votes.answer
+        return np.unique(keys, return_index=True, return_inverse=True, return_counts=True)[1:]
 
     def add(
         self,
@@ -73,9 +89,14 @@ class Scoresheet:
     def add_draws(
         self, run: Run, representation: str, draws: list[np.ndarray], resamples: list[np.ndarray]
     ) -> None:
-        """Add the mean of the draws' credit. Its spread, or the resamples', widens intervals."""
-        self._noise.add(self._width, representation, resamples or draws, not resamples)
-        self.add(run, representation, np.mean(draws, axis=0, dtype=np.float64))
+        """Add the mean of the draws' credit on the `distinct` judgments.
+
+        Its spread, or the resamples', widens intervals.
+        """
+        first, answer, counts = self._answers
+        sums = [np.bincount(self._cells[first], one * counts) for one in resamples or draws]
+        self._noise.add(self._width, representation, sums, not resamples)
+        self.add(run, representation, np.mean(draws, axis=0, dtype=np.float64)[answer])
 
     def add_bound(self, name: str, credit: np.ndarray | float) -> None:
         self.add(Run(name, NO_SEED), OF_BOUNDS, credit)
@@ -92,28 +113,30 @@ class Scoresheet:
         if strata is not None and len(np.unique(strata[rows])) < len(np.unique(strata)):
             return None
         points, participant = self._points[:, : self._width], self.judgments.participant
-        means, covariances, df = clustered_means(
-            points, rows, self.votes.triplet, participant, strata, self._items
-        )
-        means, unit = means / self._full, np.eye(self._width)
-        labels, slopes = [], []
+        sample = Sample(points, rows, self.votes.triplet, participant, strata, self._items)
+        means, source, df = _in_least_room(sample)
+        means = means / self._full
+        labels, columns, slopes = [], [], []
         for *label, column, answered in self._rows:
             if answered is None:
                 labels.append((*label, len(rows), means[column]))
-                slopes.append(unit[column])
+                columns.append((column, column))
+                slopes.append((1, 0))
             elif share := means[answered]:
                 # A ratio of two means, whose variance is by the delta method.
                 labels.append((*label, round(share * len(rows)), means[column] / share))
-                slopes.append((unit[column] - unit[answered] * means[column] / share) / share)
+                columns.append((column, answered))
+                slopes.append((1 / share, -means[column] / share**2))
         if not labels:
             return None
         table = pd.DataFrame(labels, columns=["model", "seed", "representation", "n", "value"])
         table = table.assign(
             judgments=self.name, source=self.judgments.source, split=split.name, metric="accuracy"
         )
-        noise, to_rows = self._noise.covariance(self._width, rows, strata), np.array(slopes)
-        first, *floors = (to_rows @ (c / self._full**2 + noise) @ to_rows.T for c in covariances)
-        return ScoreSet(table[list(COLUMNS)], first, df, tuple(floors))
+        noise = self._noise.errors(self._width, self._cells, rows, strata)
+        used = np.array(columns)
+        covariances = Covariances(source, used, np.array(slopes) / self._full, noise[used[:, 0]])
+        return ScoreSet(table[list(COLUMNS)], covariances, df)
 
     def _column(self, credit: np.ndarray | float, rows: np.ndarray | slice = slice(None)) -> int:
         self._points[rows, self._width] = np.rint(credit * self._full)
@@ -121,36 +144,45 @@ class Scoresheet:
         return self._width - 1
 
 
+def _in_least_room(sample: Sample) -> tuple[np.ndarray, np.ndarray | Sample, float]:
+    """The means, their covariances, and the df. Of many runs, the credit itself is the smaller."""
+    if sample.values.nbytes < _PAIR_BYTES * sample.values.shape[1] ** 2:
+        return sample.means(), sample, sample.df()
+    means, covariances, df = clustered_means(*sample)
+    return means, np.array(covariances), df
+
+
 class _ImageNoise:
     """How accuracy would vary if the prototypes were made from other images.
 
-    It keeps each resample's credit summed within `cells`, a small whole number per judgment.
+    It keeps each resample's credit summed within cells, a small whole number per judgment.
     Any set of judgments that is scored, and any stratum, must be made of whole cells.
     """
 
-    def __init__(self, cells: np.ndarray) -> None:
-        self._cells = cells
+    def __init__(self) -> None:
         self._sums: dict[str, dict[int, np.ndarray]] = defaultdict(dict)
 
     def add(
-        self, column: int, representation: str, credits: Sequence[np.ndarray], averaged: bool
+        self, column: int, representation: str, sums: Sequence[np.ndarray], averaged: bool
     ) -> None:
-        """`credits` are of resamples or, if `averaged`, of the draws whose mean is the score."""
-        if len(credits) > 1:
-            sums = np.array([np.bincount(self._cells, one) for one in credits])
+        """`sums` are of resamples or, if `averaged`, of the draws whose mean is the score."""
+        if len(sums) > 1:
             divisor = (len(sums) - 1) * (len(sums) if averaged else 1)
-            self._sums[representation][column] = (sums - sums.mean(axis=0)) / np.sqrt(divisor)
+            self._sums[representation][column] = (sums - np.mean(sums, axis=0)) / np.sqrt(divisor)
 
-    def covariance(self, columns: int, rows: np.ndarray, strata: np.ndarray | None) -> np.ndarray:
-        """Of the columns' means over `rows`. Runs share their resamples, so they vary together."""
-        covariance = np.zeros((columns, columns))
+    def errors(
+        self, columns: int, cells: np.ndarray, rows: np.ndarray, strata: np.ndarray | None
+    ) -> np.ndarray:
+        """How each resample moves the columns' means over `rows`. Runs share their resamples."""
+        errors = [np.empty((columns, 0))]
         if not self._sums:
-            return covariance
+            return errors[0]
         stratum = np.zeros(len(rows), int) if strata is None else strata[rows]
         sizes = np.bincount(stratum)
-        weights = np.zeros(self._cells.max() + 1)
-        weights[self._cells[rows]] = 1 / (sizes[stratum] * np.count_nonzero(sizes))
+        weights = np.zeros(cells.max() + 1)
+        weights[cells[rows]] = 1 / (sizes[stratum] * np.count_nonzero(sizes))
         for by_column in self._sums.values():
             deviations = np.array(list(by_column.values())) @ weights
-            covariance[np.ix_(list(by_column), list(by_column))] = deviations @ deviations.T
-        return covariance
+            errors.append(np.zeros((columns, deviations.shape[1])))
+            errors[-1][list(by_column)] = deviations
+        return np.hstack(errors)

@@ -1,7 +1,8 @@
 """Every measurement's mean over seeds with its interval, and contrasts between models."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from labels_matter.analysis.contrasts import Contrasts, ModelRows
+from labels_matter.analysis.covariances import Covariances
+from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.storage import read_score_sets, read_undefined
-from labels_matter.io.tables import write_table
+from labels_matter.io.tables import write_parts, write_table
 from labels_matter.measures.intervals import ALPHA
 
 KEYS = (
@@ -23,6 +26,7 @@ _SUMMARY = ["table", "model", *KEYS, *_MEASURED, "readout", *_OF_SWEEPS]
 _CONTRASTS = ["table", "model", "other", *KEYS, *_MEASURED, "p", "p_adjusted", "readout", "family"]
 _CONTRASTS += _OF_SWEEPS
 _UNDEFINED = ["table", "model", "seed", "reason"]
+_ROWS_HELD = 20_000
 
 Row = dict[str, Any]
 Pair = tuple[str, str]
@@ -46,31 +50,42 @@ def summarise(
         "planned": planned,
     }
     means: list[Row] = []
-    differences: list[Row] = []
-    for table, path in sampling.items():
-        for score_set in read_score_sets(path):
-            measured = Contrasts(score_set, conditions)
-            for keys, models in _cells(measured):
+
+    def compared() -> Iterator[Row]:
+        for table, path in sampling.items():
+            for keys, measured, models in _cells(read_score_sets(path), conditions):
                 keys["table"] = table
-                means += (keys | row for row in _means(measured, models))
-                differences += (keys | row for row in _pairs(measured, models, families))
+                means.extend(keys | row for row in _means(measured, models))
+                yield from (keys | row for row in _pairs(measured, models, families))
+
+    # Many conditions have a million contrasts, which are written as they come.
+    differences = compared()
+    parts = iter(lambda: list(islice(differences, _ROWS_HELD)), [])
+    write_parts((pd.DataFrame(part, columns=_CONTRASTS) for part in parts), _CONTRASTS, contrasts)
     write_table(pd.DataFrame(means, columns=_SUMMARY), summary)
-    write_table(pd.DataFrame(differences, columns=_CONTRASTS), contrasts)
     reasons = [(table, *row) for table, path in sampling.items() for row in read_undefined(path)]
     write_table(pd.DataFrame(reasons, columns=_UNDEFINED).drop_duplicates(), undefined)
 
 
-def _cells(measured: Contrasts) -> Iterator[tuple[Row, dict[str, ModelRows]]]:
+def _cells(
+    score_sets: Sequence[ScoreSet], conditions: Collection[str]
+) -> Iterator[tuple[Row, Contrasts, dict[str, ModelRows]]]:
     """The sets of models that were measured in the same way, each with its keys."""
-    rows = measured.score_set.rows
-    # Accuracies over different numbers of classes are of different tasks.
-    names = [name for name in (*KEYS, "readout", "classes", *_OF_SWEEPS) if name in rows]
-    cells: dict[tuple[Any, ...], dict[str, list[int]]] = {}
-    for position, (model, *keys) in enumerate(rows[["model", *names]].itertuples(index=False)):
-        cells.setdefault(tuple(keys), {}).setdefault(model, []).append(position)
-    for values, models in cells.items():
-        measurements = {model: measured.measurement(found) for model, found in models.items()}
-        yield dict(zip(names, values, strict=True)), measurements
+    for score_set in score_sets:
+        rows = score_set.rows
+        # Accuracies over different numbers of classes are of different tasks.
+        names = [name for name in (*KEYS, "readout", "classes", *_OF_SWEEPS) if name in rows]
+        cells: dict[tuple[Any, ...], list[int]] = {}
+        for position, values in enumerate(rows[names].itertuples(index=False)):
+            cells.setdefault(tuple(values), []).append(position)
+        for key, positions in cells.items():
+            cell = score_set.where(np.isin(np.arange(len(rows)), positions))
+            # Every pair is compared, so their covariances are worked out together.
+            together = Covariances.of(cell.covariances.matrices())
+            measured = Contrasts(replace(cell, covariance=together), conditions)
+            of = cell.rows.model.to_numpy()
+            models = {m: measured.measurement(np.flatnonzero(of == m)) for m in dict.fromkeys(of)}
+            yield dict(zip(names, key, strict=True)), measured, models
 
 
 def _means(measured: Contrasts, models: Mapping[str, ModelRows]) -> Iterator[Row]:

@@ -85,7 +85,7 @@ class Forecast:
             if file.name in stores:
                 return stores[file.name] * 3 * study.images.side**2
             if file.name == "prototypes.h5" and job.wildcards["model"] in study.conditions:
-                return (52 + 3 * study.draws) * len(self.plan.taxonomy.basic) * vector
+                return len(self.plan.taxonomy.basic) * vector
             # A checkpoint lies beside the weights, with the best ones and Adam's moments.
             return 4 * weight_bytes if file.name == "weights.pt" else _SMALL_OUTPUT_BYTES
 

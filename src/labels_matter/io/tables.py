@@ -1,5 +1,6 @@
 """The tidy CSV tables that the pipeline writes, and reads back."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -16,9 +17,18 @@ _NUMERIC = {
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
     """Write `table` as CSV whose text cells stay text in a spreadsheet."""
-    guarded = table.replace(f"^{_FORMULA}", "'", regex=True)
-    with written_aside(path) as aside:
-        guarded.to_csv(aside, index=False, float_format="%.8g", lineterminator="\n")
+    write_parts([table], list(table), path)
+
+
+def write_parts(parts: Iterable[pd.DataFrame], columns: Sequence[str], path: str | Path) -> None:
+    """The same, for a table that is too long to hold at once."""
+    with written_aside(path) as aside, aside.open("w", encoding="utf-8", newline="") as file:
+        pd.DataFrame(columns=columns).to_csv(file, index=False, lineterminator="\n")
+        for part in parts:
+            guarded = part.replace(f"^{_FORMULA}", "'", regex=True)
+            guarded.to_csv(
+                file, header=False, index=False, float_format="%.8g", lineterminator="\n"
+            )
 
 
 def read_table(path: str | Path, numeric: tuple[str, ...] = ()) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Means of judgments, with a covariance that covers both who judged and which triplets."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
@@ -7,6 +9,23 @@ from labels_matter.measures.uncertainty import jackknife_covariance
 from labels_matter.measures.vectors import row_blocks
 
 _CHUNK = 1 << 19
+
+
+class Sample(NamedTuple):
+    """The arguments of `clustered_means`."""
+
+    values: np.ndarray
+    rows: np.ndarray
+    triplet: np.ndarray
+    participant: np.ndarray | None = None
+    stratum: np.ndarray | None = None
+    items: np.ndarray | None = None
+
+    def means(self) -> np.ndarray:
+        return _Strata(self.values, self.rows, self.stratum).centres.mean(axis=0)
+
+    def df(self) -> float:
+        return clustered_means(self.values[:, :1], *self[1:])[2]
 
 
 def clustered_means(
@@ -27,11 +46,10 @@ def clustered_means(
 
     With `items`, each judgment's three, it also covers another choice of items.
     """
-    strata = np.zeros(len(rows), np.int8) if stratum is None else _renumbered(stratum[rows])
-    sample = _Sample(values, rows, strata)
+    sample = _Strata(values, rows, stratum)
     means = sample.centres.mean(axis=0)
     triplets = _renumbered(triplet[rows])
-    if any(np.ptp(triplets[strata == one]) == 0 for one in range(len(sample.sizes))):
+    if any(np.ptp(triplets[sample.strata == one]) == 0 for one in range(len(sample.sizes))):
         return means, (np.full((len(means), len(means)), np.nan),), 0
     by_triplet = sample.covariance(triplets)
     covariances, df = [by_triplet], sample.df(triplets)
@@ -57,10 +75,11 @@ def _renumbered(codes: np.ndarray) -> np.ndarray:
     return numbers
 
 
-class _Sample:
+class _Strata:
     """Some rows of `values`, in strata of equal weight. They are read a chunk at a time."""
 
-    def __init__(self, values: np.ndarray, rows: np.ndarray, strata: np.ndarray) -> None:
+    def __init__(self, values: np.ndarray, rows: np.ndarray, stratum: np.ndarray | None) -> None:
+        strata = np.zeros(len(rows), np.int8) if stratum is None else _renumbered(stratum[rows])
         self.values, self.rows, self.strata = values, rows, strata
         self.sizes = np.bincount(strata)
         self.weights = 1 / (len(self.sizes) * self.sizes)

@@ -230,6 +230,8 @@ class Plan:
         categories = Categories(
             {name: layout.judgments(name) for name in self.judgments},
             {run: layout.prototypes(run) for run in self.runs},
+            {run: self.prototype_inputs(run) for run in self.runs},
+            study.draws,
             self.taxonomy,
             self.group_level,
             {name: layout.held_out(name) for name in self.judgments if study.fit_spose},
