@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labels_matter.analysis.covariances import Covariances
 from labels_matter.analysis.items import Undefined, check_same_images
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.runs import Run, RunFiles
-from labels_matter.measures.uncertainty import jackknife_covariance
+from labels_matter.measures.uncertainty import jackknife_errors
 
 COLUMNS = ("model", "seed", "level", "n", "metric", "value")
 
@@ -37,7 +38,7 @@ def clustering_scores(
     return [
         ScoreSet(
             pd.DataFrame(rows[key], columns=COLUMNS),
-            jackknife_covariance(np.array(folds)),
+            Covariances.of_errors(jackknife_errors(np.array(folds))),
             max(len(folds[0]) - 1, 0),
         )
         for key, folds in replicates.items()

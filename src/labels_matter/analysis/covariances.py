@@ -28,6 +28,11 @@ class Covariances:
         rows = source.shape[1]
         return cls(source, np.arange(rows)[:, None], np.ones((rows, 1)), np.empty((rows, 0)))
 
+    @classmethod
+    def of_errors(cls, errors: np.ndarray) -> "Covariances":
+        none = np.zeros((len(errors), 1), int)
+        return cls(np.zeros((1, 1, 1)), none, none, errors)
+
     def take(self, rows: np.ndarray) -> "Covariances":
         return Covariances(self.source, self.columns[rows], self.slopes[rows], self.errors[rows])
 

@@ -96,7 +96,7 @@ class Scoresheet:
         first, answer, counts = self._answers
         sums = [np.bincount(self._cells[first], one * counts) for one in resamples or draws]
         self._noise.add(self._width, representation, sums, not resamples)
-        self.add(run, representation, np.mean(draws, axis=0, dtype=np.float64)[answer])
+        self.add(run, representation, np.take(np.mean(draws, axis=0), answer))
 
     def add_bound(self, name: str, credit: np.ndarray | float) -> None:
         self.add(Run(name, NO_SEED), OF_BOUNDS, credit)

@@ -1,6 +1,6 @@
 """How measurements of several runs on one sample would vary together over new samples.
 
-Each function returns a runs x runs covariance, which is NaN if there is only one unit to resample.
+A covariance is runs x runs, and is NaN if there is only one unit to resample.
 """
 
 import numpy as np
@@ -13,8 +13,17 @@ def mean_covariance(values: np.ndarray) -> np.ndarray:
 
 def jackknife_covariance(replicates: np.ndarray) -> np.ndarray:
     """The covariance of statistics, from their values without each group (runs x groups)."""
-    groups = np.shape(replicates)[1]
-    return bootstrap_covariance(replicates) * (groups - 1) ** 2 / groups
+    errors = jackknife_errors(replicates)
+    return errors @ errors.T
+
+
+def jackknife_errors(replicates: np.ndarray) -> np.ndarray:
+    """How far each group moves each statistic. Their products add up to the covariance."""
+    runs, groups = np.shape(replicates)
+    if groups < 2:
+        return np.full((runs, 1), np.nan)
+    values = np.asarray(replicates, np.float64)
+    return (values - values.mean(axis=1, keepdims=True)) * np.sqrt((groups - 1) / groups)
 
 
 def bootstrap_covariance(replicates: np.ndarray) -> np.ndarray:
