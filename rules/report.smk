@@ -94,7 +94,7 @@ rule write_report:
             test_images=images["test"].selection if plan.trains else None,
             assets=plan.assets,
             trials=plan.pretraining,
-            circular=plan.circular.models,
+            circular=plan.scoring.circular.models,
             papers_taxonomy=ROOT / "studies" / "paper.tsv",
             models=MODELS,
         ),

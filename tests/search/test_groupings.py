@@ -114,7 +114,7 @@ def test_the_published_spose_file_gives_groups_and_targets(shared_data, tmp_path
     group = dict(zip(plan.taxonomy.basic, plan.generated["g_3"], strict=True))
     assert group["lion"] == group["bee"] != group["lemon"] == group["mushroom"] != group["bucket"]
     assert {"spose_features", "category_vectors"} <= {job.rule for job in preparations(plan)}
-    assert plan.circular.models == ("spose_vectors",)
+    assert plan.scoring.circular.models == ("spose_vectors",)
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_names_in_another_case_and_folders_named_like_keywords_change_nothing(pl
         conditions="own",
     )
     assert plan.race.candidates == ["g_2", "g_random_2"]
-    assert plan.circular.models == ("own",)
+    assert plan.scoring.circular.models == ("own",)
 
 
 def test_the_baselines_heats_take_turns(planned):

@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from labels_matter.analysis.kinds.of_prototypes import Triplets
 from labels_matter.study import addresses
 from labels_matter.study.benchmark import ThingsBenchmark
 from labels_matter.study.images import Images
@@ -28,7 +29,10 @@ def test_tiny_meets_people_with_two_checked_downloads_and_no_password(tiny):
     assert all(downloads[address].checksum for address in OF_THE_BENCHMARK)
     assert not any(asset.terms or asset.unlocked_by for asset in plan.assets)
     assert not {Things.address, addresses.THINGS_TRIPLETS} & set(downloads)
-    assert plan.judged.benchmark.repeats is None and WORD_VECTORS in plan.judged.benchmark.tabled
+    assert (
+        plan.scoring.judged.benchmark.repeats is None
+        and WORD_VECTORS in plan.scoring.judged.benchmark.tabled
+    )
 
 
 @pytest.mark.parametrize("name", ["images_THINGSplus-CC0.zip", "object_images_CC0"])
@@ -105,3 +109,10 @@ def test_check_counts_the_triplets_that_have_photographs(checked, kind, from_ima
 def test_check_refuses_photographs_that_cover_no_triplet(checked):
     status, _, err = checked(["cat", "dog"])
     assert status and "None of the 20 triplets" in err and "2 of its 6 concepts" in err
+
+
+def test_the_benchmark_alone_asks_for_no_features_of_the_training_pictures(tmp_path):
+    given = {"judgments": [], "cache_dir": str(tmp_path), "data_dir": str(tmp_path)}
+    plan = Plan(load_study([STUDIES["tiny"]], given))
+    files = Triplets().files(Triplets().inputs(plan))
+    assert {path.name for path in files} == {"things.h5"}

@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from labels_matter.analysis.inputs import Benchmark, Categories, Choices, Circular, Judged
 from labels_matter.analysis.measure import Measure
 from labels_matter.common.errors import InputError
 from labels_matter.common.runs import NO_SEED, SPOSE, WORD_VECTORS, Run
@@ -29,6 +28,7 @@ from labels_matter.workflow.layout import Layout
 from labels_matter.workflow.problems import Problems
 from labels_matter.workflow.race import Race
 from labels_matter.workflow.records import Records
+from labels_matter.workflow.scoring import Scoring
 from labels_matter.workflow.shipped import ROOT
 from labels_matter.workflow.stages import built_on, no_level, plan_stages
 
@@ -99,7 +99,7 @@ class Plan:
         self.simulated = {
             one.name: one for one in study.judgments if isinstance(one, SimulatedJudgments)
         }
-        trained = [*self._trained.values(), *study.raced.values()]
+        trained = [*self.defined.values(), *study.raced.values()]
         taught = (one.uses_spose for c in trained for one in c.objectives)
         self.uses_spose = (
             SPOSE in self.runs or bool(self.simulated) or (self.trains and any(taught))
@@ -113,6 +113,7 @@ class Plan:
         self.word_table: Asset | None = None
         self.sent_features: dict[tuple[str, str], Asset] = {}  # by reference and set of images
         self.race: Race | None = None
+        self.scoring = Scoring(self)
         self.concepts: Asset | None = None
         self.spose: list[Asset] = []
         self._find_peoples_data(problems)
@@ -227,61 +228,15 @@ class Plan:
         return list(dict.fromkeys([*images, *self.files.found.values()]))
 
     @property
-    def judged(self) -> Judged:
-        """What odd-one-out judgments are scored from."""
-        layout, study, benchmark = self.layout, self.study, None
-        categories = Categories(
-            {name: layout.judgments(name) for name in self.judgments},
-            {run: layout.prototypes(run) for run in self.runs},
-            self.taxonomy,
-            self.group_level,
-            {name: layout.held_out(name) for name in self.judgments if study.fit_spose},
-        )
-        if things := study.things_benchmark:
-            benchmark = Benchmark(
-                things.judgments.name,
-                layout.judgments(things.judgments.name),
-                self.taxonomy.ids["things_id"],
-                self.features(THINGS),
-                self.features(THINGS, self.concept_runs),
-                layout.judgments(self.repeats.name) if self.repeats else None,
-                things.collection if self.trains else "the pictures that were sent",
-            )
-        return Judged(categories, benchmark, study.similarity, self.circular)
-
-    def choices(self, name: str, file: Path | None = None) -> Choices:
-        """Its taxonomy has no level but that of the groups, so no other makes it out of date."""
-        of_concepts = name not in self.judgments
-        level = None if of_concepts else self.group_level
-        levels = {key: self.taxonomy.column(key) for key in (BASIC, level) if key}
-        taxonomy = Taxonomy(self.taxonomy.basic, levels, self.taxonomy.ids)
-        file = file or self.layout.judgments(name)
-        return Choices(name, file, of_concepts, taxonomy, level, self.study.similarity)
-
-    @property
-    def circular(self) -> Circular:
-        study = self.study
-        models = [name for name, one in self._trained.items() if study.uses_spose(one)]
-        if any(map(study.uses_spose, study.raced.values())):
-            models.append(WINNER)
-        return Circular(tuple(models), self.from_things) if models else Circular()
-
-    @property
-    def from_things(self) -> tuple[str, ...]:
-        """The judgments of the categories that are THINGS' own, or are simulated from SPoSE."""
-        files = (name for name, assets in self.judgment_assets.items() if assets[1:])
-        own = (name for name in files if name in self.judgments)
-        return *self.simulated, *(name for name in own if self.judgment_files[name].needs_concepts)
-
-    @property
-    def _trained(self) -> dict[str, Condition]:
+    def defined(self) -> dict[str, Condition]:
+        """The study's conditions, but for a search's winner."""
         known = self.study.definitions
         return {name: known[name] for name in self.study.conditions if name in known}
 
     @cached_property
     def _levels_in_use(self) -> set[str]:
         """Of the generated levels, only these are measured."""
-        objectives = (one for c in self._trained.values() for one in c.objectives)
+        objectives = (one for c in self.defined.values() for one in c.objectives)
         learned = (level for one in objectives for level in one.levels())
         return {folded(self.study.group_level or ""), *learned}
 
@@ -319,7 +274,7 @@ class Plan:
         if self.study.search and self.study.searched not in self.study.judged:
             known = ", ".join(self.study.judged) or "none: add `judgments` or `things_benchmark`"
             problems.add("search", f"It needs judgments to choose by. The study has {known}.")
-        if not self.study.search and WINNER in self.study.conditions - self._trained.keys():
+        if not self.study.search and WINNER in self.study.conditions - self.defined.keys():
             problems.add("conditions", f"{WINNER} is the winner of a `search`, and there is none.")
         for name, settings in self.judgment_files.items():
             with problems.under(f"judgments.{name}"):

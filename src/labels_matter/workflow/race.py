@@ -68,7 +68,7 @@ class Race:
                     stage.check(self.study, plan.files)
                 if (
                     plan.study.uses_spose(self.conditions[name])
-                    and plan.study.searched in plan.from_things
+                    and plan.study.searched in plan.scoring.from_things
                 ):
                     raise InputError(
                         "Labels from SPoSE cannot race on judgments of the trained categories that "
@@ -78,7 +78,7 @@ class Race:
     @property
     def choices(self) -> Choices:
         name = self._plan.study.searched or ""
-        return self._plan.choices(name, self._plan.layout.judgments(f"{name}.search"))
+        return self._plan.scoring.choices(name, self._plan.layout.judgments(f"{name}.search"))
 
     def heats(self, number: int) -> list[Path]:
         places = [f"place.{k + 1}" for k in range(self.counts[number - 1])]

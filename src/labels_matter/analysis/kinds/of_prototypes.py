@@ -19,8 +19,8 @@ class _OfChoices(Measure):
         return (PLAIN,)
 
     def sweep_inputs(self, plan: Plan) -> Any:
-        sets = [plan.choices(name) for name in plan.study.judged]
-        return sets, self.readouts(plan), plan.circular
+        sets = [plan.scoring.choices(name) for name in plan.study.judged]
+        return sets, self.readouts(plan), plan.scoring.circular
 
     def sweep(self, given: Any) -> Sweep:
         from labels_matter.analysis.swept import OfChoices
@@ -34,7 +34,7 @@ class Triplets(_OfChoices):
     more_tables = ("disagreements", "exclusions", "photographs")
 
     def inputs(self, plan: Plan) -> Judged:
-        return plan.judged
+        return plan.scoring.judged
 
     def tabulate(self, given: Judged, layout: Layout) -> None:
         from labels_matter.analysis.triplets import tabulate_triplets
@@ -47,7 +47,7 @@ class Readouts(_OfChoices):
     title = "the other readouts"
 
     def inputs(self, plan: Plan) -> tuple[Judged, tuple[str, ...]] | None:
-        return (plan.judged, plan.study.readouts) if plan.study.readouts else None
+        return (plan.scoring.judged, plan.study.readouts) if plan.study.readouts else None
 
     def readouts(self, plan: Plan) -> tuple[str, ...]:
         return plan.study.readouts
@@ -67,7 +67,7 @@ class CategorySimilarity(Measure):
     sampled = False
 
     def inputs(self, plan: Plan) -> RunFiles:
-        return plan.judged.categories.prototypes
+        return {run: plan.layout.prototypes(run) for run in plan.runs}
 
     def tabulate(self, given: RunFiles, layout: Layout) -> None:
         from labels_matter.analysis.similarity import tabulate_similarity
