@@ -19,3 +19,8 @@ def plain_arithmetic():
     """Training flushes denormal numbers to zero for its whole process, which tests share."""
     if "torch" in sys.modules:
         sys.modules["torch"].set_flush_denormal(False)
+
+
+def pytest_make_parametrize_id(val):
+    """An archive holds the time of its making, and the workers must agree on a test's name."""
+    return "bytes" if isinstance(val, bytes) else None
