@@ -20,7 +20,7 @@ MISTAKES = [
     ("training:", "training", "no value"),
     ("training: fast", "training", "Allowed: learning_rate"),
     ("similarity: cos", "similarity", "'cosine', 'dot' or 'euclidean'"),
-    ("images: {size: 64, train: toy}", "encoder", "28, 56, 112, 224, and not 64"),
+    ("images: {size: 64, train: toy}", "images", "28, 56, 112, 224, and not 64"),
     ("judgments: {file: a.csv, index_base: '1'}", "judgments.0.index_base", "without quotes"),
     ("images: {size: 28}", "images.train", "required"),
     ("images: {train: photos}", "images.train", "things_cc0, folder, toy"),

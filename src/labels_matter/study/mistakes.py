@@ -99,7 +99,10 @@ def salvage(settings: Mapping[str, Any]) -> Salvage:
             path = path or (("references",) if "conditions" in left_out else ("conditions",))
             if path[0] == "taxonomy":
                 return Salvage(None, mistakes, left_out)
+            before = dict(rest)
             left_out.add(".".join(map(str, _leave_out(rest, path))))
+            if rest == before:  # The mistake lies in a default, so leaving out cannot mend it.
+                return Salvage(None, mistakes, left_out)
 
 
 def _leave_out(settings: dict[Any, Any], path: tuple[str | int, ...]) -> tuple[str | int, ...]:

@@ -93,6 +93,9 @@ class Study(Settings):
     groupings: dict[Annotated[Name, AfterValidator(str.lower)], Grouping] = Field(
         default_factory=dict, description="Levels to generate, which serve wherever a level does."
     )
+    encoder: AnyEncoder = Field(
+        default_factory=dict, validate_default=True, description="The network."
+    )
     images: Images = Field(description="The pictures.")
 
     data_dir: Folder = Field(
@@ -117,9 +120,6 @@ class Study(Settings):
     )
     seeds: Annotated[tuple[Seed, ...], OneOrMore] = Field(
         (0, 1, 2, 3, 4), min_length=1, description="Each condition is trained once for each."
-    )
-    encoder: AnyEncoder = Field(
-        default_factory=dict, validate_default=True, description="The network."
     )
     training: Training = Field(default_factory=Training, description="How it is trained.")
 
@@ -335,12 +335,12 @@ class Study(Settings):
             return given | {"conditions": named if WINNER in named else [*named, WINNER]}
         return given
 
-    @field_validator("encoder")
+    @field_validator("images")
     @classmethod
-    def _takes_the_size(cls, encoder: Any, info: ValidationInfo) -> Any:
-        if "images" in info.data:
-            _check_size(encoder, info.data["images"].size)
-        return encoder
+    def _fits_the_encoder(cls, images: Images, info: ValidationInfo) -> Images:
+        if "encoder" in info.data:
+            _check_size(info.data["encoder"], images.size)
+        return images
 
     @field_validator("search")
     @classmethod
