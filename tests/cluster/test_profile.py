@@ -80,12 +80,14 @@ def test_the_profile_names_real_rules_and_groups_every_short_one():
     text = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk"))
     rules = dict(re.findall(r"^ *rule (\w+):\n((?:  .*\n)+)", text, re.M))
     submitted = {name for name, body in rules.items() if "resources:" in body}
-    prepared = (ROOT / "src/labels_matter/workflow/preparations.py").read_text()
-    submitted |= set(re.findall(r'Preparation\(\s*"(\w+)"', prepared)) - {"check_layer"}
+    prepared = "".join(path.read_text() for path in ROOT.glob("src/labels_matter/workflow/*.py"))
+    local = {"check_layer", "check_encoder", "import_weights"}
+    submitted |= set(re.findall(r'Preparation\(\s*"(\w+)"', prepared)) - local
     submitted |= {one.kind for one in (*STANDARD_MEASURES, NearestPrototype())}
     profile = yaml.safe_load((PROFILE / "config.yaml").read_text())
     assert {*profile["set-resources"], *profile["set-threads"]} <= submitted
     alone = {"decode", "check_gpu", "train_model", "extract_pretrained", "fit_spose"}
+    alone |= {"race", "rank", "train_winner"}
     assert set(profile["groups"]) == submitted - alone
 
 
@@ -114,7 +116,7 @@ def test_the_paper_study_is_planned_with_no_slurm_data_or_password(start, tmp_pa
 def test_all_cores_are_used_unless_the_user_says_otherwise(start, run, tmp_path, words, cores):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/config.yaml").write_text("cores: 5\n")
-    output = start(*run(tmp_path), *ONE_JOB, *words).finish()
+    output = start(*run(tmp_path), *ONE_JOB, "--nocolor", *words).finish()
     assert f"Provided cores: {cores}" in output
 
 

@@ -37,7 +37,7 @@ def test_it_repeats_exactly_when_interrupted_and_conditions_start_alike(
     model, toy, tmp_path, epochs_run
 ):
     def train(condition, folder, **more):
-        changes = {"encoder": TimmModel(model=model), "size": 16}
+        changes = {"encoder": TimmModel(model=model), "size": 16 if model == VIT else 28}
         return toy.train(condition, folder, changes=changes, max_epochs=2, **SCHEDULED, **more)
 
     unbroken = train("basic", tmp_path / "unbroken", snapshots=[0])
@@ -130,6 +130,7 @@ def test_weights_that_do_not_fit_whole_are_refused(tmp_path):
         ({"model": RESNET}, 32, 1, None, "cannot train on batches of 1 at 32 px"),
         ({"model": "mixer_s32_224", "pretrained": True}, 64, 8, None, "cannot take the size 64"),
         ({"model": RESNET, "frozen": "layer4"}, 32, 8, None, "All of it is frozen"),
+        ({"model": RESNET}, 16, 8, None, "shrink to one pixel"),
         ({"model": VIT}, 28, 8, None, "divisible by patch size"),
         ({"model": RESNET}, 32, 8, Layers(names="block1"), "has no layer 'block1'"),
     ],

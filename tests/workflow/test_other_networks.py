@@ -135,7 +135,7 @@ def test_the_methods_say_what_ran_and_cite_it(results):
         for name, year in re.findall(r"(\w+)(?: et al\.| and \w+)?, (\d{4})", paragraph)
     }
     assert cited == set(re.findall(r"@\w+\{(\w+),", bibtex)) >= {"chen2020", "wightman2019"}
-    assert page.count("may have seen this study") == 2
+    assert text.count("may have seen this study") == 2
     assert str(results.folder.parents[1]) not in text + page
 
 

@@ -79,7 +79,7 @@ def test_the_table_of_a_part_that_is_switched_off_is_set_aside(project):
     ("file", "old", "new", "message"),
     [
         ("workflow/scripts/history.py", "import tab", "import tabb", "has no function tabb"),
-        ("rules/tables.smk", "draws=study", "drawn=study", "has no parameter drawn"),
+        ("rules/tables.smk", "planned=study", "plan=study", "has no parameter plan"),
         (
             "rules/features.smk",
             "leaks=TEST.leaks,\n    output: train",

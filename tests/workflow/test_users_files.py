@@ -44,7 +44,7 @@ def test_a_rerun_removes_only_our_own_files(new_checkout, small_simulation):
         f"{folder}/{file.name}"
         for folder in FOLDERS
         for file in (results / folder).glob("[!.]*.*")
-        if file.name not in ("a.png", "captions.json")
+        if file.name not in ("a.png", "captions.json", "models.json")
     }
     assert "tables/paper/table3_main_training_prototypes.tex" in made
     assert made | {"tables/simulation_tests.csv", "tables/exclusions.csv"} <= linked

@@ -1,6 +1,7 @@
 """Scoring odd-one-out choices a run at a time, so that only its credit need be kept."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,12 +9,14 @@ import numpy as np
 
 from labels_matter.analysis.benchmark import concept_splits
 from labels_matter.analysis.categories import category_splits, groups_of, rows_of
-from labels_matter.analysis.inputs import Choices
+from labels_matter.analysis.inputs import Choices, Circular
 from labels_matter.analysis.items import category_codes
+from labels_matter.analysis.measure import Kept, Runs, Sets, of_each
 from labels_matter.analysis.photographs import choose_photographs, count_scored
 from labels_matter.analysis.readout import Readout
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.scoresheet import Scoresheet
+from labels_matter.analysis.triplets import without_circular
 from labels_matter.behaviour.judgments import Judgments, load_judgments
 from labels_matter.common import representations as names
 from labels_matter.common.errors import InputError
@@ -80,3 +83,26 @@ def _read(path: Path, changed: int) -> Judgments:
 
 def _loaded(path: Path) -> Judgments:
     return _read(path, path.stat().st_mtime_ns)
+
+
+@dataclass
+class OfChoices:
+    """It scores each set's first representation: training prototypes, or concepts' means."""
+
+    sets: Sequence[Choices]
+    readouts: Sequence[str]
+    circular: Circular
+
+    def of_run(self, sets: Sets) -> Kept:
+        return {
+            f"{one.name} {readout}": earned_sixths(one, sets[one.images], readout)
+            for one in self.sets
+            for readout in self.readouts
+        }
+
+    def across(self, runs: Runs) -> Iterator[ScoreSet]:
+        for one in self.sets:
+            for readout in self.readouts:
+                found = score_sets(one, of_each(runs, f"{one.name} {readout}"), readout)
+                for scores in without_circular(found, self.circular):
+                    yield scores if readout == names.PLAIN else scores.assign(readout=readout)

@@ -1,10 +1,11 @@
 """The paper's Tables 1 and 7.3, and confusion counts, from the scores in test feature files."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
+from labels_matter.analysis.measure import Kept, Runs, Sets
 from labels_matter.analysis.score_sets import ScoreSet, image_means
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.errors import InputError
@@ -63,3 +64,13 @@ def _predictions(file: Features, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
         raise InputError("Every test image is a near-duplicate of a training image.")
     check_varied(scores[rows])
     return scores[rows], truth[rows], classes.tolist()
+
+
+class OfLabels:
+    """Only the features that the heads read have class scores, so it serves epochs, not layers."""
+
+    def of_run(self, sets: Sets) -> Kept:
+        return classify(sets["test"]) if "scores" in sets["test"].extras else {}
+
+    def across(self, runs: Runs) -> Iterable[ScoreSet]:
+        return classification_scores(runs)

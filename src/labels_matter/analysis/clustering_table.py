@@ -2,18 +2,23 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from labels_matter.analysis import clustering
 from labels_matter.analysis.covariances import Covariances
 from labels_matter.analysis.items import Undefined, check_same_images
+from labels_matter.analysis.measure import Kept, Runs, Sets, of_each
 from labels_matter.analysis.score_sets import ScoreSet
 from labels_matter.analysis.storage import TableWriter
+from labels_matter.common.errors import UndefinedError
 from labels_matter.common.runs import Run, RunFiles
 from labels_matter.measures.uncertainty import jackknife_errors
+from labels_matter.study.taxonomy import Taxonomy
 
 COLUMNS = ("model", "seed", "level", "n", "metric", "value")
 
@@ -43,3 +48,24 @@ def clustering_scores(
         )
         for key, folds in replicates.items()
     ]
+
+
+@dataclass
+class OfClustering:
+    taxonomy: Taxonomy
+    group_level: str | None
+
+    def of_run(self, sets: Sets) -> Kept:
+        kept = {}
+        for name in clustering.TABLES:
+            measured = clustering.measure_set(sets[name], self.taxonomy, self.group_level)
+            if measured["undefined"] and not measured["measures"]:
+                raise UndefinedError(measured["undefined"][0])
+            kept[name] = np.array(json.dumps(measured).encode())
+        return kept
+
+    def across(self, runs: Runs) -> Iterator[ScoreSet]:
+        for name, table in clustering.TABLES.items():
+            results = {run: json.loads(text.item()) for run, text in of_each(runs, name).items()}
+            for one in clustering_scores(results, name, Undefined()):
+                yield one.assign(measure=table)

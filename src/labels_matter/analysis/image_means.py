@@ -1,13 +1,14 @@
 """The table of a measure that has a value for each test image."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from labels_matter.analysis.items import check_same_images, fresh_order, sample_digest
-from labels_matter.analysis.measure import FeatureFiles, ImageMeasure
-from labels_matter.analysis.score_sets import image_means
+from labels_matter.analysis.measure import FeatureFiles, ImageMeasure, Kept, Runs, Sets, of_each
+from labels_matter.analysis.score_sets import ScoreSet, image_means
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.runs import Run
 from labels_matter.io.features import Features, read_features
@@ -41,3 +42,16 @@ def image_values(
         check_varied(file.features)
     order = fresh_order(test)
     return {metric: one[order] for metric, one in measure.values(train, test, taxonomy).items()}
+
+
+@dataclass
+class OfImages:
+    measure: ImageMeasure
+    taxonomy: Taxonomy
+
+    def of_run(self, sets: Sets) -> Kept:
+        return image_values(self.measure, sets["train"], sets["test"], self.taxonomy)
+
+    def across(self, runs: Runs) -> Iterator[ScoreSet]:
+        for metric, scale in self.measure.scales.items():
+            yield replace(image_means(of_each(runs, metric), metric), scale=scale)

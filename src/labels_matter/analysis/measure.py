@@ -24,13 +24,22 @@ if TYPE_CHECKING:
     from labels_matter.workflow.plan import Plan
 
 
+Sets = Mapping[str, "Features"]  # One run's features, by their set of images.
+Kept = Mapping[str, "np.ndarray"]
+Runs = Mapping["Run", Kept]
+
+
+def of_each(runs: Runs, key: str) -> dict[Run, np.ndarray]:
+    return {run: kept[key] for run, kept in runs.items() if key in kept}
+
+
 class Sweep(Protocol):
     """A measure in two parts, so that the features of layers and epochs need not be stored."""
 
-    def of_run(self, sets: Mapping[str, Features]) -> Mapping[str, np.ndarray]:
-        """The little that is kept of one run's features, which come by their set of images."""
+    def of_run(self, sets: Sets) -> Kept:
+        """The little that is kept of one run's features."""
 
-    def across(self, runs: Mapping[Run, Mapping[str, np.ndarray]]) -> Iterable[ScoreSet]: ...
+    def across(self, runs: Runs) -> Iterable[ScoreSet]: ...
 
 
 class Measure(Kind):
@@ -127,7 +136,7 @@ class ImageMeasure(Measure):
         return plan.taxonomy
 
     def sweep(self, given: Taxonomy) -> Sweep:
-        from labels_matter.analysis.swept import OfImages
+        from labels_matter.analysis.image_means import OfImages
 
         return OfImages(self, given)
 

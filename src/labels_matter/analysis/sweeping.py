@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from labels_matter.analysis.sweeps import Sets, Swept, write_sweep
+from labels_matter.analysis.measure import Sets
+from labels_matter.analysis.sweeps import Swept, write_sweep
 from labels_matter.common.runs import Run
 from labels_matter.images.selection import Selection
 from labels_matter.models.extraction import features_of, layers_of

@@ -14,15 +14,14 @@ from typing import Any
 import numpy as np
 
 from labels_matter.analysis.items import Undefined
-from labels_matter.analysis.measure import Measure
+from labels_matter.analysis.measure import Measure, Sets
 from labels_matter.analysis.storage import TableWriter
 from labels_matter.common.runs import Run, RunFiles
-from labels_matter.io.features import OTHER_LAYER, Features, read_features
+from labels_matter.io.features import OTHER_LAYER, read_features
 from labels_matter.io.files import written_aside
 
 # Each measure that is taken, with its `sweep_inputs`.
 Swept = Sequence[tuple[Measure, Any]]
-Sets = Mapping[str, Features]  # By the name of the set of images.
 
 _UNDEFINED = "undefined"
 _FIRST, _LAST = ["model", "seed"], ["n", "metric", "value"]

@@ -96,11 +96,12 @@ class Loop:
         """Train until it is done, and return the checkpoint, with the `states` of `keep`."""
         saved = load_tensors(checkpoint) if checkpoint.exists() else {"history": [], "states": {}}
         network, history, device = self.network, saved["history"], self.train.images.device
+        if history:
+            log.info("%s: resuming after epoch %d", self.title, len(history))
         if is_done(history) or (history and "moments" not in saved):
             return saved
         optimiser = self._optimiser()
         if history:
-            log.info("%s: resuming after epoch %d", self.title, len(history))
             network.load_state_dict(saved["network"])
             optimiser.load_state_dict({**optimiser.state_dict(), "state": saved["moments"]})
         losses = BatchLoss(network, self.training, self.seed)

@@ -52,6 +52,9 @@ def check_encoder(
         if encoder.published:  # Not every model's weights can be resampled to another size.
             encoder.load(module, size, create(encoder.published).state_dict())
         inputs = encoder.prepare(module.requires_grad_(False), images)
+        for one in module.modules():
+            if isinstance(one, torch.nn.Conv2d) and one.stride[0] > 1 and one.kernel_size[0] > 1:
+                one.register_forward_pre_hook(_refuse_one_pixel)
         try:
             features, _ = encoder.read(module, inputs[:batch_size])
         except (AssertionError, RuntimeError, TypeError, ValueError) as error:
@@ -68,6 +71,12 @@ def check_encoder(
             check_layers("The encoder", module, paths, encoder.layers())
             read_layers(module.eval(), paths, inputs, layers.grid or encoder.grid)
     write_text(output, json.dumps(_seen(encoder.published, taxonomy)))
+
+
+def _refuse_one_pixel(_: torch.nn.Module, inputs: tuple[torch.Tensor]) -> None:
+    """In bfloat16 on a CPU, such a convolution's gradients differ from one run to the next."""
+    if inputs[0].shape[-1] == 1:
+        raise ValueError("its maps shrink to one pixel before its last stage. Use a larger size")
 
 
 def _seen(model: str | None, taxonomy: Taxonomy) -> dict[str, Any]:

@@ -86,7 +86,7 @@ class Sizes:
     def preparation(self, rule: str) -> Needs:
         if rule in ("label_vectors", "concept_vectors"):
             return self.word_vectors
-        return needs(mem_mb=2000)
+        return needs(mem_mb=2000 * rule.startswith(("import_", "split_", "picture_")))
 
 
 def _model_mb(asset: Asset) -> float:

@@ -30,6 +30,6 @@ class Clustering(Measure):
         return plan.taxonomy, plan.group_level
 
     def sweep(self, given: Any) -> Sweep:
-        from labels_matter.analysis.swept import OfClustering
+        from labels_matter.analysis.clustering_table import OfClustering
 
         return OfClustering(*given)

@@ -29,7 +29,7 @@ class Classification(Measure):
         return ()
 
     def sweep(self, given: Any) -> Sweep:
-        from labels_matter.analysis.swept import OfLabels
+        from labels_matter.analysis.classification import OfLabels
 
         return OfLabels(*given)
 

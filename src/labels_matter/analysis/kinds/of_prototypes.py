@@ -23,7 +23,7 @@ class _OfChoices(Measure):
         return sets, self.readouts(plan), plan.scoring.circular
 
     def sweep(self, given: Any) -> Sweep:
-        from labels_matter.analysis.swept import OfChoices
+        from labels_matter.analysis.choices import OfChoices
 
         return OfChoices(*given)
 
