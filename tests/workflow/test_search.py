@@ -85,8 +85,11 @@ def test_the_best_go_on_from_their_checkpoints(results):
     control = first.set_index("candidate").loc["g_random_2"]
     assert (control.grouping, control.groups, control.random) == ("g", 2, True)
     logs = "".join(log.read_text() for log in results.folder.glob("logs/search/round2-*.log"))
-    trained = Counter(re.findall(r"(basic|g_\w+), seed 1000: epoch (\d)", logs))
-    assert trained == {(name, "2"): 1 for name in last.candidate if name != "two"}
+    trained = Counter(re.findall(r"(g_\w+), seed 1000: epoch (\d)", logs))
+    assert trained == {(name, "2"): 1 for name in last.candidate if name.startswith("g_")}
+    # The baseline waits for no ranking, so its second epoch may have come before the kill.
+    assert "basic, seed 1000: epoch 1" not in logs
+    assert table.epochs[table.candidate == "basic"].tolist() == [1, 2]
 
 
 def test_the_winner_is_scored_only_on_other_triplets_with_no_trained_category(results):
