@@ -1,8 +1,6 @@
-from pathlib import Path
-
 from labels_matter.common.representations import SPOSE_FITTED
 from labels_matter.common.runs import NO_SEED, Run
-from labels_matter.study.digests import nested
+from labels_matter.study.digests import paths_in
 from labels_matter.study.search import WINNER
 from labels_matter.workflow import locks, startup
 from labels_matter.workflow.code import TRAINING, code_digest
@@ -57,10 +55,6 @@ def first_checks(is_first):
 def training_inputs(wildcards):
     run = run_of(wildcards)
     return plan.training_inputs(run) + first_checks(plan.is_first_training(run))
-
-
-def files_of(given):
-    return list({value: None for value in nested(given) if isinstance(value, Path)})
 
 
 def reference_files(wildcards):

@@ -86,7 +86,7 @@ rule sweep:
     input:
         stamp("sweep"),
         lambda w: list(dict.fromkeys(path for name in plan.measured_sets for path in images[name].files)),
-        lambda w: files_of(plan.swept),
+        lambda w: paths_in(plan.swept),
         weights=layout.model(ANY_RUN),
     output: output=layout.sweep("{table}", ANY_RUN)
     log: layout.log("sweep-{table}", ANY_RUN)

@@ -57,7 +57,7 @@ rule measure_clustering:
 
 
 rule sweep_reference:
-    input: stamp("sweep_reference"), lambda w: files_of([reference_files(w), plan.swept])
+    input: stamp("sweep_reference"), lambda w: paths_in([reference_files(w), plan.swept])
     output: output=layout.sweep("layers", ANY_RUN)
     log: layout.log("sweep-layers", ANY_RUN)
     wildcard_constraints: model=any_of(study.pretrained), seed=str(NO_SEED)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from labels_matter.measures.scales import Scale
 from labels_matter.study.base import Kind
-from labels_matter.study.digests import nested
+from labels_matter.study.digests import paths_in
 
 if TYPE_CHECKING:
     import numpy as np
@@ -84,7 +84,7 @@ class Measure(Kind):
         return self.kind, *self.more_sampled, *self.more_tables
 
     def files(self, given: Any) -> list[Path]:
-        return list({value: None for value in nested(given) if isinstance(value, Path)})
+        return paths_in(given)
 
     def outputs(self, layout: Layout) -> list[Path]:
         return [

@@ -3,6 +3,7 @@
 import argparse
 
 from labels_matter.common import importing
+from labels_matter.common.plurals import counted
 
 
 def run(args: argparse.Namespace) -> int:
@@ -11,5 +12,5 @@ def run(args: argparse.Namespace) -> int:
 
     importing.resume_garbage_collection()
     count = extract_folder(args.weights, args.folder, args.output)
-    print(f"{args.output}: features of {count:,} picture{'s' * (count != 1)}")
+    print(f"{args.output}: features of {counted(count, 'picture')}")
     return 0

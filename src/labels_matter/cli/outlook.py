@@ -15,6 +15,7 @@ from labels_matter.cli import engine
 from labels_matter.cli.forecast import Forecast, in_words
 from labels_matter.cli.jobs import Job, by_stage, jobs_of
 from labels_matter.common.errors import InputError
+from labels_matter.common.plurals import counted
 from labels_matter.common.runs import Run
 from labels_matter.study.study import Study
 from labels_matter.workflow.code import TRAINING, code_digest
@@ -49,7 +50,7 @@ def outlook(study: Study, given: Namespace, pictures: dict[str, int]) -> str:
         ["Jobs", "done", "left", "time", "disk"],
         colalign=["left", *["right"] * 4],
     )
-    where = f"{cores} free core{'s' * (cores > 1)}{' and a GPU' * forecast.one_gpu}"
+    where = f"{counted(cores, 'free core')}{' and a GPU' * forecast.one_gpu}"
     longest = f", or {in_words(most)} if no training stops early" if most > 1.2 * seconds else ""
     fetches = any(not job.done for job in stages.get("downloads", []))
     return (

@@ -8,11 +8,9 @@ from labels_matter.report import words
 from labels_matter.report.results import Results
 from labels_matter.study.study import Study
 
-ENCODER = ""
-
 
 def pretraining(study: Study, trials: Mapping[str, Path], categories: int) -> Iterator[str]:
-    """`trials` has what was found of each pretrained reference, and of the `ENCODER`."""
+    """`trials` has what was found of each pretrained reference and, under no name, the encoder."""
     for name, path in trials.items():
         found = json.loads(path.read_bytes())
         subject = study.titles.get(name, f"Each condition's network ({study.encoder.title})")

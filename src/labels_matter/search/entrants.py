@@ -1,11 +1,10 @@
 """The candidates that a job of the race may be asked to train."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from labels_matter.models.recipe import Recipe
-from labels_matter.study.digests import digest, nested
+from labels_matter.study.digests import digest, paths_in
 
 
 class Stage(NamedTuple):
@@ -24,4 +23,4 @@ class Entrants:
     def __init__(self, stages: Mapping[str, tuple[Stage, ...]]) -> None:
         self.stages = stages
         self.fingerprint = digest(stages, paths=lambda path: path.name)
-        self.files = list({one: None for one in nested(stages) if isinstance(one, Path)})
+        self.files = paths_in(stages)

@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from pydantic import BaseModel
@@ -57,3 +57,8 @@ def nested(value: Any) -> Iterator[Any]:
             waiting += reversed(dict(one).values())
         elif dataclasses.is_dataclass(one):
             waiting += [getattr(one, field.name) for field in reversed(dataclasses.fields(one))]
+
+
+def paths_in(value: Any) -> list[Path]:
+    """The files that `value` names, each once and in order."""
+    return list({one: None for one in nested(value) if isinstance(one, Path)})

@@ -14,7 +14,7 @@ from labels_matter.models.recipe import Recipe
 from labels_matter.study.addresses import THINGS_REPEATS, TOY
 from labels_matter.study.base import Location
 from labels_matter.study.conditions import Condition
-from labels_matter.study.digests import nested
+from labels_matter.study.digests import paths_in
 from labels_matter.study.groupings import level_names
 from labels_matter.study.judgments import JudgmentsFile, SimulatedJudgments
 from labels_matter.study.search import WINNER
@@ -152,7 +152,7 @@ class Plan:
         return stage.recipe(self.study, self.files, self.images, run.seed, before)
 
     def training_inputs(self, run: Run) -> list[Path]:
-        return list({value: None for value in nested(self.recipe(run)) if isinstance(value, Path)})
+        return paths_in(self.recipe(run))
 
     def is_first_training(self, run: Run) -> bool:
         """A first training waits for every other input, so that a bad one stops it.
